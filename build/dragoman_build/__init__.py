@@ -1,0 +1,1 @@
+"""The workshop: training, evaluation and benchmarks."""

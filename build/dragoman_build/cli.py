@@ -1,0 +1,15 @@
+"""The `dragoman-build` command."""
+
+import sys
+
+from device_app.cli.dispatch import dispatch
+
+COMMANDS = {
+    "evaluate": "measure accuracy and safety on test data",
+    "bench": "measure speed and memory",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if argv is None else argv
+    return dispatch("dragoman-build", "Dragoman's workshop.", "dragoman_build.commands", COMMANDS, arguments)

@@ -1,0 +1,44 @@
+"""Runs one sub-command, importing only that one so that start-up stays quick."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Mapping
+from importlib import metadata
+
+from device_app.errors import DragomanError
+from device_app.terminal_text import printable
+
+_INTERRUPTED = 130
+
+
+def dispatch(program: str, description: str, package: str, commands: Mapping[str, str], argv: list[str]) -> int:
+    """Each command is a module of `package` with `add_arguments(parser)` and `run(arguments) -> int`."""
+    listing = "\n".join(f"  {name:<12}{summary}" for name, summary in commands.items())
+    parser = argparse.ArgumentParser(
+        prog=program,
+        description=description,
+        epilog=f"commands:\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"{program} {metadata.version('dragoman')}")
+    parser.add_argument("command", choices=commands, metavar="COMMAND", help="add --help for a command's options")
+    name = parser.parse_args(argv[:1] or ["--help"]).command
+    try:
+        command = importlib.import_module(f"{package}.{name.replace('-', '_')}")
+        command_parser = argparse.ArgumentParser(prog=f"{program} {name}", description=commands[name])
+        command.add_arguments(command_parser)
+        # Options may come between a command's positional arguments, which argparse allows only without sub-commands.
+        nested = command_parser._subparsers is not None
+        parse = command_parser.parse_args if nested else command_parser.parse_intermixed_args
+        return int(command.run(parse(argv[1:])))
+    except BrokenPipeError:
+        # The reader, such as `head`, has what it wants; this keeps the flush at exit quiet too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (DragomanError, OSError) as error:
+        print(f"{program}: {printable(str(error))}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED

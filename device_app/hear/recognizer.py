@@ -1,0 +1,19 @@
+"""The seam that every recognizer fits."""
+
+from typing import Protocol
+
+from device_app.audio import Samples
+from device_app.turn import Hearing
+
+
+class Recognizer(Protocol):
+    """Hears one stretch of speech at a time. What a back end can do shows in the fields of `Hearing` that it fills."""
+
+    def feed(self, samples: Samples) -> None:
+        """Takes more of the stretch, at 16 kHz."""
+
+    def finish(self) -> Hearing:
+        """Ends the stretch, and is ready for the next."""
+
+    def cancel(self) -> None:
+        """Forgets the stretch."""

@@ -1,0 +1,1 @@
+"""Encoder-decoder Transformers on onnxruntime: one converter and one search."""

@@ -1,0 +1,1 @@
+"""Language packs and their installation."""

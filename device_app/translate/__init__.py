@@ -1,0 +1,1 @@
+"""From text in one language to text in the other."""

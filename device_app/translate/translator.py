@@ -1,0 +1,19 @@
+"""The seam that every free translator fits."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+
+@dataclass(frozen=True)
+class FreeTranslation:
+    text: str
+    confidence: float | None = None
+    """Chance that it keeps the meaning, from 0 to 1; None where the back end has no calibrated score."""
+    unknown_words: tuple[str, ...] = ()
+    """Source words that the model does not know, or that did not arrive."""
+
+
+class Translator(Protocol):
+    """Translates in one direction. Call it only from the thread that made it."""
+
+    def translate(self, text: str) -> FreeTranslation: ...

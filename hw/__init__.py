@@ -1,0 +1,1 @@
+"""Buttons, audio, tones and the battery, with a simulator of each."""

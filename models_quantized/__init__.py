@@ -1,0 +1,1 @@
+"""Language packs as shipped: data only."""
