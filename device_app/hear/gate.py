@@ -1,0 +1,135 @@
+"""Lets only speech through, in stretches short enough for a recognizer."""
+
+import functools
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+
+import numpy as np
+import onnxruntime as ort
+
+from device_app.audio import HEARING_RATE_HZ, Samples
+from device_app.neural.session import open_session
+
+_FRAME = 512
+_CONTEXT = 64
+_FRAME_S = _FRAME / HEARING_RATE_HZ
+
+_STARTS_ABOVE = 0.5
+_ENDS_BELOW = 0.3
+_ONSET_FRAMES = 3
+# Soft first and last sounds, such as "s" and "h", lie outside what the detector calls speech.
+_LEAD_FRAMES = 8
+_TAIL_FRAMES = 4
+# The longer a stretch is, the shorter the pause that ends it: (from this many seconds, this many frames).
+_SPLITTING_PAUSES = ((24.0, _TAIL_FRAMES), (16.0, 8), (8.0, 16))
+_LAST_CHANCE_FRAMES = int(25 / _FRAME_S)
+_MAX_FRAMES = int(29.5 / _FRAME_S)
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """More of the current stretch of speech."""
+
+    samples: Samples
+    end_s: float
+    """Where it ends in the input."""
+    ends_stretch: bool = False
+
+
+class SpeechDetector:
+    """Silero VAD, frame by frame."""
+
+    def __init__(self) -> None:
+        self._state = {name: np.zeros((1, 1, 128), np.float32) for name in "hc"}
+        self._buffer = np.zeros(_CONTEXT, np.float32)
+
+    def feed(self, samples: Samples) -> list[tuple[Samples, float]]:
+        """Each whole frame that is now available, with the chance that it is speech."""
+        buffer = np.concatenate([self._buffer, samples], dtype=np.float32)
+        starts = range(0, len(buffer) - _CONTEXT - _FRAME + 1, _FRAME)
+        self._buffer = buffer[len(starts) * _FRAME :]
+        if not starts:
+            return []
+        windows = np.stack([buffer[start : start + _CONTEXT + _FRAME] for start in starts])
+        chances, self._state["h"], self._state["c"] = _silero().run(None, {"input": windows, **self._state})
+        return list(zip(windows[:, _CONTEXT:], chances.tolist(), strict=True))
+
+
+@functools.cache
+def _silero() -> ort.InferenceSession:
+    return open_session(Path(str(resources.files("models_quantized") / "common" / "silero_vad.onnx")))
+
+
+class SpeechGate:
+    """Trims both ends, shortens long pauses, and splits at pauses so that no stretch passes 30 s."""
+
+    def __init__(self, splitting_pauses: tuple[tuple[float, int], ...] = _SPLITTING_PAUSES) -> None:
+        self._splitting_pauses = splitting_pauses
+        self._detector = SpeechDetector()
+        self._held: list[Samples] = []
+        self._frames_seen = 0
+        self._frames_passed = 0
+        self._onset_frames = 0
+        self._silent_frames = 0
+        self.speaking = False
+        self.speech_started = False
+
+    @property
+    def silence_s(self) -> float:
+        """Since the last speech, or since the start."""
+        return self._silent_frames * _FRAME_S
+
+    @property
+    def settled(self) -> bool:
+        """True while everything heard so far has been passed on, its tail included, and nothing new has begun."""
+        return self.speech_started and self._silent_frames >= _TAIL_FRAMES and not self._onset_frames
+
+    def feed(self, samples: Samples) -> list[Piece]:
+        return [piece for frame, chance in self._detector.feed(samples) for piece in self._step(frame, chance)]
+
+    def flush(self) -> list[Piece]:
+        """Ends the input, with whatever of the last word is still held."""
+        return self.feed(np.zeros(_FRAME * (_TAIL_FRAMES + _ONSET_FRAMES), np.float32)) + (
+            [self._pass(len(self._held))] if self._held and self._silent_frames < _TAIL_FRAMES else []
+        )
+
+    def _step(self, frame: Samples, chance: float) -> list[Piece]:
+        self._frames_seen += 1
+        self._held.append(frame)
+        self._track(chance)
+        if not self.speech_started or self._silent_frames > _TAIL_FRAMES:
+            del self._held[: -(_LEAD_FRAMES + _ONSET_FRAMES)]
+            return [self._pass(0, ends_stretch=True)] if self._pause_splits() else []
+        if self._frames_passed < _LAST_CHANCE_FRAMES:
+            return [self._pass(len(self._held))]
+        if self._silent_frames == _TAIL_FRAMES:
+            return [self._pass(len(self._held), ends_stretch=True)]
+        if self._frames_passed + len(self._held) < _MAX_FRAMES:
+            return []
+        # Someone who never pauses is split where they are quietest, which is between two words.
+        quietest = int(np.argmin([np.square(frame).sum() for frame in self._held]))
+        return [self._pass(quietest + 1, ends_stretch=True)]
+
+    def _track(self, chance: float) -> None:
+        if self.speaking:
+            self.speaking = chance >= _ENDS_BELOW
+        else:
+            # A click or a knock is shorter than any word.
+            rising = chance >= (_ENDS_BELOW if self._onset_frames else _STARTS_ABOVE)
+            self._onset_frames = self._onset_frames + 1 if rising else 0
+            self.speaking = self._onset_frames >= _ONSET_FRAMES
+        if self.speaking:
+            self.speech_started, self._onset_frames, self._silent_frames = True, 0, 0
+        else:
+            self._silent_frames += 1
+
+    def _pause_splits(self) -> bool:
+        passed_s = self._frames_passed * _FRAME_S
+        return any(passed_s > from_s and self._silent_frames >= frames for from_s, frames in self._splitting_pauses)
+
+    def _pass(self, frames: int, ends_stretch: bool = False) -> Piece:
+        samples = np.concatenate([np.zeros(0, np.float32), *self._held[:frames]])
+        del self._held[:frames]
+        self._frames_passed = 0 if ends_stretch else self._frames_passed + frames
+        return Piece(samples, (self._frames_seen - len(self._held)) * _FRAME_S, ends_stretch)

@@ -1,0 +1,96 @@
+"""Whisper as a recognizer, with scores, n-best and forced scoring."""
+
+import json
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from device_app.audio import HEARING_RATE_HZ, Samples
+from device_app.errors import PackError
+from device_app.hear.mel import HOP, log_mel
+from device_app.hear.whisper_vocabulary import END, Vocabulary
+from device_app.neural.search import Scored, Search
+from device_app.neural.transformer import PADDING_STRIDE, PrefixTree, Transformer
+from device_app.packs.pack import Model
+from device_app.turn import Hearing, Hypothesis
+
+SETTINGS_FILE = "whisper.json"
+FULL_WINDOW = 1500
+SAMPLES_A_POSITION = 2 * HOP
+_POSITIONS_A_SECOND = HEARING_RATE_HZ // SAMPLES_A_POSITION
+
+_REAL_PADDING_S = 0.5
+_MIN_WINDOW_S = 2.5
+_FULL_WINDOW_FROM_S = 12.0
+_TOKENS_A_SECOND = 16
+_MAX_TOKENS = 440
+
+
+class WhisperRecognizer:
+    def __init__(self, model: Model) -> None:
+        try:
+            settings = json.loads((model.folder / SETTINGS_FILE).read_bytes())
+            self.vocabulary = Vocabulary(model.folder)
+            specials = self.vocabulary.specials
+            prompt = "startoftranscript", settings["language"], "transcribe", "notimestamps"
+            self._prompt = tuple(specials[f"<|{name}|>"] for name in prompt)
+            self._mel_bands: int = settings["mel_bands"]
+        except (OSError, ValueError, KeyError) as error:
+            raise PackError(f"The model in {model.folder} is damaged: run `dragoman setup` again.") from error
+        self._languages = {name[2:-2]: id_ for name, id_ in specials.items() if len(name[2:-2]) <= 3}
+        self._transformer = Transformer(model.folder)
+        self._chunks: list[Samples] = []
+
+    def feed(self, samples: Samples) -> None:
+        self._chunks.append(samples)
+
+    def cancel(self) -> None:
+        self._chunks = []
+
+    def finish(self) -> Hearing:
+        chunks, self._chunks = self._chunks, []
+        if not sum(map(len, chunks)):
+            return Hearing(Hypothesis(""))
+        samples = np.concatenate(chunks)
+        search = self.search(samples)
+        best = search.greedy()
+
+        def force(texts: Sequence[str]) -> list[Hypothesis]:
+            sentences = [self.vocabulary.encode(text)[:_MAX_TOKENS] for text in texts]
+            return [self._hypothesis(scored) for scored in search.force(sentences)]
+
+        return Hearing(
+            best=self._hypothesis(best),
+            speech_s=len(samples) / HEARING_RATE_HZ,
+            confidence=math.exp(best.mean) if best.ended else 0.0,
+            languages=self._spoken_languages(search),
+            alternatives=lambda count: [self._hypothesis(scored) for scored in search.beam(count)],
+            force=force,
+        )
+
+    def search(self, samples: Samples, positions: int | None = None) -> Search:
+        """Encodes up to 30 s. `positions` overrides how much of Whisper's window is really computed."""
+        duration_s = len(samples) / HEARING_RATE_HZ
+        if len(samples) > FULL_WINDOW * SAMPLES_A_POSITION:
+            raise ValueError(f"{duration_s:.0f} s of audio must be split before Whisper hears it")
+        mel = log_mel(samples, 2 * (positions or _window(duration_s)), self._mel_bands)
+        tree = PrefixTree(self._transformer, self._transformer.encode(mel=mel[None]), self.vocabulary.token_bias)
+        max_tokens = min(math.ceil((duration_s + 1) * _TOKENS_A_SECOND), _MAX_TOKENS)
+        return Search(tree, self._prompt, self.vocabulary.specials[END], max_tokens)
+
+    def _hypothesis(self, scored: Scored) -> Hypothesis:
+        return Hypothesis(self.vocabulary.decode(scored.tokens), scored.total, len(scored.log_probs))
+
+    def _spoken_languages(self, search: Search) -> dict[str, float]:
+        log_probs = search.tree[self._prompt[:1]][list(self._languages.values())]
+        chances = np.exp(log_probs - log_probs.max())
+        return dict(zip(self._languages, (chances / chances.sum()).tolist(), strict=True))
+
+
+def _window(duration_s: float) -> int:
+    """How many positions to encode; the model's cached padding stands in for the rest."""
+    if duration_s >= _FULL_WINDOW_FROM_S:
+        return FULL_WINDOW
+    positions = max(duration_s + _REAL_PADDING_S, _MIN_WINDOW_S) * _POSITIONS_A_SECOND
+    return math.ceil(positions / PADDING_STRIDE) * PADDING_STRIDE

@@ -1,0 +1,67 @@
+"""Turns a Whisper checkpoint into a recognizer for one language that encodes only the real frames."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from device_app.audio import HEARING_RATE_HZ, Audio
+from device_app.hear.mel import log_mel
+from device_app.hear.whisper import FULL_WINDOW, SAMPLES_A_POSITION, SETTINGS_FILE
+from device_app.hear.whisper_vocabulary import write_vocabulary
+from device_app.neural.convert import Padding, converting
+from device_app.neural.graph import Array
+from device_app.neural.layers import KEY_AXIS, VALUE_AXIS
+from device_app.neural.session import open_session
+from device_app.neural.transformer import PADDING_STRIDE
+
+FORMAT = 1
+"""Raised when converted models must be made again."""
+
+# Only the silence after each is used, and the one-word ones cover the earliest positions.
+PADDING_TEXTS = (
+    "Yes.",
+    "Water.",
+    "Seven.",
+    "Come this way.",
+    "Is that your bag?",
+    "The road is closed today.",
+    "My brother fell down the stairs last night.",
+    "Please wait here until the doctor has finished with the other patient.",
+)
+_SETTLING_POSITIONS = 10
+
+
+def convert_whisper(
+    source_folder: Path, target_folder: Path, language: str, options: Mapping[str, Any], utterances: Sequence[Audio]
+) -> None:
+    """`utterances` are any voice saying `PADDING_TEXTS`."""
+    with converting(source_folder, target_folder) as converter:
+        bands = json.loads((source_folder / "config.json").read_bytes())["num_mel_bins"]
+        probe = target_folder / "probe.onnx"
+        converter.write_probe(probe)
+        converter.write_encoder(_average_padding(probe, utterances, bands))
+        probe.unlink()
+        converter.write_decoder(write_vocabulary(source_folder, target_folder, options["alphabet"]))
+    settings = {"format": FORMAT, "language": options.get("language", language), "mel_bands": bands}
+    (target_folder / SETTINGS_FILE).write_text(json.dumps(settings), encoding="ascii")
+
+
+def _average_padding(probe: Path, utterances: Sequence[Audio], bands: int) -> Padding:
+    """Each attention's mean keys and values by position, counting an utterance only after its speech has ended."""
+    session = open_session(probe)
+    names = [output.name for output in session.get_outputs()]
+    clips = [utterance.resampled(HEARING_RATE_HZ).samples for utterance in utterances]
+    grid = np.arange(0, FULL_WINDOW, PADDING_STRIDE)
+    silent = np.array([grid >= len(clip) // SAMPLES_A_POSITION + _SETTLING_POSITIONS for clip in clips], np.float32)
+    shares = silent / np.maximum(silent.sum(axis=0), 1)
+    sums: dict[str, Array] = {}
+    for clip, share in zip(clips, shares, strict=True):
+        outputs = session.run(names, {"mel": log_mel(clip, 2 * FULL_WINDOW, bands)[None]})
+        for name, output in zip(names, outputs, strict=True):
+            axis = KEY_AXIS if name.endswith("keys") else VALUE_AXIS
+            weighted = output.take(grid, axis) * np.expand_dims(share, [other for other in range(3) if other != axis])
+            sums[name] = sums.get(name, 0) + weighted
+    return {name: total.astype(np.float16) for name, total in sums.items()}

@@ -1,0 +1,80 @@
+"""Whisper's tokens, cut down to those that one language needs."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import tiktoken
+
+from device_app.neural.transformer import Floats, Tokens
+
+VOCABULARY_FILE = "vocabulary.json"
+END = "<|endoftext|>"
+
+_WORD_PATTERN = r"""'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"""
+# No brackets or notes: with them Whisper describes sounds, as in "[music]".
+_IN_EVERY_LANGUAGE = r"0-9 .,?!:%\-"
+_TIMESTAMP = re.compile(r"<\|\d+\.\d+\|>")
+_OFF_ALPHABET_BIAS = -30.0
+
+
+class Vocabulary:
+    def __init__(self, folder: Path) -> None:
+        stored = json.loads((folder / VOCABULARY_FILE).read_bytes())
+        self.pieces: list[bytes] = [piece.encode("latin-1") for piece in stored["pieces"]]
+        self.specials: dict[str, int] = {
+            name: len(self.pieces) + index for index, name in enumerate(stored["specials"])
+        }
+        self.token_bias: Floats = np.zeros(len(self.pieces) + len(self.specials), np.float32)
+        self.token_bias[stored["off_alphabet"]] = _OFF_ALPHABET_BIAS
+        ranks = {piece: rank for rank, piece in enumerate(self.pieces)}
+        self._encoding = tiktoken.Encoding("whisper", pat_str=_WORD_PATTERN, mergeable_ranks=ranks, special_tokens={})
+
+    def encode(self, text: str) -> Tokens:
+        return tuple(self._encoding.encode_ordinary(" " + text.strip()))
+
+    def decode(self, tokens: Sequence[int]) -> str:
+        text = b"".join(self.pieces[token] for token in tokens if token < len(self.pieces))
+        return text.decode(errors="ignore").strip()
+
+
+def write_vocabulary(source: Path, target: Path, alphabet: str) -> list[int]:
+    """Keeps the tokens that can be part of a text in `alphabet`, a regex class body. Returns their original ids."""
+    tokenizer = json.loads((source / "tokenizer.json").read_bytes())
+    specials = {
+        token["content"]: token["id"] for token in tokenizer["added_tokens"] if not _TIMESTAMP.match(token["content"])
+    }
+    pieces = _as_bytes({piece: id_ for piece, id_ in tokenizer["model"]["vocab"].items() if piece not in specials})
+    fits = _alphabet_pattern(f"{alphabet}{_IN_EVERY_LANGUAGE}").fullmatch
+    # Every single byte stays, so that any text can still be scored.
+    kept = sorted(id_ for id_, piece in pieces.items() if len(piece) == 1 or (piece and fits(piece)))
+    stored = {
+        "pieces": [pieces[id_].decode("latin-1") for id_ in kept],
+        "specials": list(specials),
+        "off_alphabet": [index for index, id_ in enumerate(kept) if not fits(pieces[id_])],
+    }
+    (target / VOCABULARY_FILE).write_text(json.dumps(stored), encoding="ascii")
+    return [*kept, *specials.values()]
+
+
+def _as_bytes(vocabulary: Mapping[str, int]) -> dict[int, bytes]:
+    """Undoes the tokenizer file's spelling, in which each unprintable byte is moved past U+00FF."""
+    moved = [byte for byte in range(256) if byte <= 0x20 or 0x7F <= byte <= 0xA0 or byte == 0xAD]
+    back = {256 + index: byte for index, byte in enumerate(moved)}
+    return {id_: piece.translate(back).encode("latin-1") for piece, id_ in vocabulary.items()}
+
+
+def _alphabet_pattern(alphabet: str) -> re.Pattern[bytes]:
+    """Matches any run of bytes from a UTF-8 text in the alphabet, even one that starts or ends inside a letter."""
+    everything = "".join(map(chr, [*range(0xD800), *range(0xE000, 0x10000)]))
+    last_bytes: dict[bytes, bytes] = {}
+    for letter in re.findall(f"[{alphabet}]", everything):
+        encoded = letter.encode()
+        last_bytes[encoded[:-1]] = last_bytes.get(encoded[:-1], b"") + encoded[-1:]
+    whole = b"|".join(re.escape(start) + b"[" + re.escape(last) + b"]" for start, last in last_bytes.items())
+    starts = {start[:length] for start in last_bytes for length in range(1, len(start) + 1)}
+    if not starts:
+        return re.compile(b"(?:%b)+" % whole)
+    return re.compile(b"[\x80-\xbf]{0,2}(?:%b)*(?:%b)?" % (whole, b"|".join(map(re.escape, starts))))

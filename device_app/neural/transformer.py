@@ -1,0 +1,87 @@
+"""Runs a converted encoder and decoder."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from device_app.neural.session import open_session
+
+ENCODER_FILE = "encoder.onnx"
+DECODER_FILE = "decoder.onnx"
+PADDING_STRIDE = 8
+
+Tokens = tuple[int, ...]
+Floats = NDArray[np.float32]
+Memory = Mapping[str, Floats]
+
+_HIDDEN = np.float32(-1e9)
+
+
+class Transformer:
+    def __init__(self, folder: Path) -> None:
+        self._encoder = open_session(folder / ENCODER_FILE)
+        self._decoder = open_session(folder / DECODER_FILE)
+        self._memory_names = [output.name for output in self._encoder.get_outputs()]
+        shapes = {entry.name: entry.shape for entry in self._decoder.get_inputs()}
+        self.vocabulary_size: int = shapes["token_bias"][0]
+        self.empty_past: Memory = {
+            name: np.zeros([0 if size == "past" else size for size in shape], np.float32)
+            for name, shape in shapes.items()
+            if name.startswith("past")
+        }
+        self._outputs = ["log_probs", *(name.replace("past", "present") for name in self.empty_past)]
+
+    def encode(self, **inputs: NDArray[Any]) -> Memory:
+        return dict(zip(self._memory_names, self._encoder.run(self._memory_names, inputs), strict=True))
+
+    def decode(self, inputs: Mapping[str, NDArray[Any]]) -> tuple[Floats, Memory]:
+        log_probs, *present = self._decoder.run(self._outputs, inputs)
+        return log_probs, dict(zip(self.empty_past, present, strict=True))
+
+
+class PrefixTree:
+    """What the decoder expects after each prefix, for one encoded input.
+
+    All prefixes lie in one flat cache, where a mask lets each token see only its own ancestors. So any set of
+    sentences is scored in a single run, nothing is computed twice, and a beam never has to reorder the cache.
+    """
+
+    def __init__(self, model: Transformer, memory: Memory, token_bias: Floats) -> None:
+        self._model = model
+        self._fixed_inputs = {**memory, "token_bias": token_bias}
+        self._past = model.empty_past
+        self._lineage: dict[Tokens, list[int]] = {(): []}
+        self._log_probs: dict[Tokens, Floats] = {}
+
+    def __contains__(self, prefix: Tokens) -> bool:
+        return prefix in self._log_probs
+
+    def __getitem__(self, prefix: Tokens) -> Floats:
+        """The log-probability of each token that could come next."""
+        if prefix not in self._log_probs:
+            self.grow([prefix])
+        return self._log_probs[prefix]
+
+    def grow(self, prefixes: Sequence[Tokens]) -> None:
+        """Works out, in one run, whatever is not yet known of these prefixes and of their own prefixes."""
+        new: list[Tokens] = []
+        for prefix in prefixes:
+            known = len(prefix)
+            while prefix[:known] not in self._lineage:
+                known -= 1
+            for length in range(known + 1, len(prefix) + 1):
+                self._lineage[prefix[:length]] = [*self._lineage[prefix[: length - 1]], len(self._lineage) - 1]
+                new.append(prefix[:length])
+        if not new:
+            return
+        mask = np.full((len(new), len(self._lineage) - 1), _HIDDEN)
+        for row, prefix in zip(mask, new, strict=True):
+            row[self._lineage[prefix]] = 0
+        tokens = np.array([prefix[-1] for prefix in new], np.int64)
+        positions = np.array([len(prefix) - 1 for prefix in new], np.int64)
+        inputs = {"tokens": tokens, "positions": positions, "mask": mask, **self._past, **self._fixed_inputs}
+        log_probs, self._past = self._model.decode(inputs)
+        self._log_probs.update(zip(new, log_probs, strict=True))
