@@ -1,0 +1,1 @@
+"""Button drivers. Each reports only down, up and gone."""
