@@ -9,7 +9,7 @@ import numpy as np
 from device_app.audio import HEARING_RATE_HZ, Samples
 from device_app.errors import PackError
 from device_app.hear.mel import HOP, log_mel
-from device_app.hear.whisper_vocabulary import END, Vocabulary
+from device_app.hear.whisper_vocabulary import Vocabulary
 from device_app.neural.search import Scored, Search
 from device_app.neural.transformer import PADDING_STRIDE, PrefixTree, Transformer
 from device_app.packs.pack import Model
@@ -32,13 +32,10 @@ class WhisperRecognizer:
         try:
             settings = json.loads((model.folder / SETTINGS_FILE).read_bytes())
             self.vocabulary = Vocabulary(model.folder)
-            specials = self.vocabulary.specials
-            prompt = "startoftranscript", settings["language"], "transcribe", "notimestamps"
-            self._prompt = tuple(specials[f"<|{name}|>"] for name in prompt)
+            self._prompt = self.vocabulary.prompt(settings["language"])
             self._mel_bands: int = settings["mel_bands"]
         except (OSError, ValueError, KeyError) as error:
             raise PackError(f"The model in {model.folder} is damaged: run `dragoman setup` again.") from error
-        self._languages = {name[2:-2]: id_ for name, id_ in specials.items() if len(name[2:-2]) <= 3}
         self._transformer = Transformer(model.folder)
         self._chunks: list[Samples] = []
 
@@ -74,21 +71,21 @@ class WhisperRecognizer:
         duration_s = len(samples) / HEARING_RATE_HZ
         if len(samples) > FULL_WINDOW * SAMPLES_A_POSITION:
             raise ValueError(f"{duration_s:.0f} s of audio must be split before Whisper hears it")
-        mel = log_mel(samples, 2 * (positions or _window(duration_s)), self._mel_bands)
+        mel = log_mel(samples, 2 * (positions or window_positions(duration_s)), self._mel_bands)
         tree = PrefixTree(self._transformer, self._transformer.encode(mel=mel[None]), self.vocabulary.token_bias)
         max_tokens = min(math.ceil((duration_s + 1) * _TOKENS_A_SECOND), _MAX_TOKENS)
-        return Search(tree, self._prompt, self.vocabulary.specials[END], max_tokens)
+        return Search(tree, self._prompt, self.vocabulary.end, max_tokens)
 
     def _hypothesis(self, scored: Scored) -> Hypothesis:
         return Hypothesis(self.vocabulary.decode(scored.tokens), scored.total, len(scored.log_probs))
 
     def _spoken_languages(self, search: Search) -> dict[str, float]:
-        log_probs = search.tree[self._prompt[:1]][list(self._languages.values())]
+        log_probs = search.tree[self._prompt[:1]][list(self.vocabulary.languages.values())]
         chances = np.exp(log_probs - log_probs.max())
-        return dict(zip(self._languages, (chances / chances.sum()).tolist(), strict=True))
+        return dict(zip(self.vocabulary.languages, (chances / chances.sum()).tolist(), strict=True))
 
 
-def _window(duration_s: float) -> int:
+def window_positions(duration_s: float) -> int:
     """How many positions to encode; the model's cached padding stands in for the rest."""
     if duration_s >= _FULL_WINDOW_FROM_S:
         return FULL_WINDOW

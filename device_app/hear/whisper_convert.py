@@ -3,19 +3,22 @@
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+import onnxruntime as ort
 
 from device_app.audio import HEARING_RATE_HZ, Audio
 from device_app.hear.mel import log_mel
 from device_app.hear.whisper import FULL_WINDOW, SAMPLES_A_POSITION, SETTINGS_FILE
 from device_app.hear.whisper_vocabulary import write_vocabulary
+from device_app.neural.checkpoint import Checkpoint
 from device_app.neural.convert import Padding, converting
 from device_app.neural.graph import Array
 from device_app.neural.layers import KEY_AXIS, VALUE_AXIS
 from device_app.neural.session import open_session
-from device_app.neural.transformer import PADDING_STRIDE
+from device_app.neural.transformer import ENCODER_FILE, PADDING_STRIDE
 
 FORMAT = 1
 """Raised when converted models must be made again."""
@@ -37,21 +40,28 @@ _SETTLING_POSITIONS = 10
 def convert_whisper(
     source_folder: Path, target_folder: Path, language: str, options: Mapping[str, Any], utterances: Sequence[Audio]
 ) -> None:
-    """`utterances` are any voice saying `PADDING_TEXTS`."""
-    with converting(source_folder, target_folder) as converter:
-        bands = json.loads((source_folder / "config.json").read_bytes())["num_mel_bins"]
-        probe = target_folder / "probe.onnx"
-        converter.write_probe(probe)
-        converter.write_encoder(_average_padding(probe, utterances, bands))
-        probe.unlink()
+    """`utterances` are any voice saying `PADDING_TEXTS`. `options["delta"]` is the path of an adaptation."""
+    target_folder.mkdir(parents=True, exist_ok=True)
+    # An adaptation is trained with the unadapted model's padding, and must meet the same here.
+    padding = average_padding(Checkpoint(source_folder), utterances, scratch=target_folder)
+    checkpoint = Checkpoint(source_folder, Path(options["delta"]) if "delta" in options else None)
+    with converting(checkpoint, target_folder) as converter:
+        converter.write_encoder(padding)
         converter.write_decoder(write_vocabulary(source_folder, target_folder, options["alphabet"]))
+    bands = checkpoint.config["num_mel_bins"]
     settings = {"format": FORMAT, "language": options.get("language", language), "mel_bands": bands}
     (target_folder / SETTINGS_FILE).write_text(json.dumps(settings), encoding="ascii")
 
 
-def _average_padding(probe: Path, utterances: Sequence[Audio], bands: int) -> Padding:
+def average_padding(checkpoint: Checkpoint, utterances: Sequence[Audio], scratch: Path) -> Padding:
     """Each attention's mean keys and values by position, counting an utterance only after its speech has ended."""
-    session = open_session(probe)
+    with TemporaryDirectory(dir=scratch) as folder:
+        with converting(checkpoint, Path(folder)) as converter:
+            converter.write_probe()
+        return _average(open_session(Path(folder) / ENCODER_FILE), utterances, checkpoint.config["num_mel_bins"])
+
+
+def _average(session: ort.InferenceSession, utterances: Sequence[Audio], bands: int) -> Padding:
     names = [output.name for output in session.get_outputs()]
     clips = [utterance.resampled(HEARING_RATE_HZ).samples for utterance in utterances]
     grid = np.arange(0, FULL_WINDOW, PADDING_STRIDE)

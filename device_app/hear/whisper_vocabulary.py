@@ -8,15 +8,16 @@ from pathlib import Path
 import numpy as np
 import tiktoken
 
+from device_app.errors import PackError
 from device_app.neural.transformer import Floats, Tokens
 
 VOCABULARY_FILE = "vocabulary.json"
-END = "<|endoftext|>"
 
 _WORD_PATTERN = r"""'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"""
 # No brackets or notes: with them Whisper describes sounds, as in "[music]".
 _IN_EVERY_LANGUAGE = r"0-9 .,?!:%\-"
 _TIMESTAMP = re.compile(r"<\|\d+\.\d+\|>")
+_LANGUAGE = re.compile(r"<\|[a-z]{2,3}\|>")
 _OFF_ALPHABET_BIAS = -30.0
 
 
@@ -27,10 +28,17 @@ class Vocabulary:
         self.specials: dict[str, int] = {
             name: len(self.pieces) + index for index, name in enumerate(stored["specials"])
         }
+        self.end = self.specials["<|endoftext|>"]
+        self.languages = {name[2:-2]: id_ for name, id_ in self.specials.items() if _LANGUAGE.fullmatch(name)}
         self.token_bias: Floats = np.zeros(len(self.pieces) + len(self.specials), np.float32)
         self.token_bias[stored["off_alphabet"]] = _OFF_ALPHABET_BIAS
         ranks = {piece: rank for rank, piece in enumerate(self.pieces)}
         self._encoding = tiktoken.Encoding("whisper", pat_str=_WORD_PATTERN, mergeable_ranks=ranks, special_tokens={})
+
+    def prompt(self, language: str, task: str = "transcribe") -> Tokens:
+        if language not in self.languages:
+            raise PackError(f"Whisper has no language '{language}': name a related one, of {', '.join(self.languages)}.")
+        return tuple(self.specials[f"<|{name}|>"] for name in ("startoftranscript", language, task, "notimestamps"))
 
     def encode(self, text: str) -> Tokens:
         return tuple(self._encoding.encode_ordinary(" " + text.strip()))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
+from safetensors.numpy import load_file
 
 from device_app.errors import PackError
 from device_app.neural.graph import Array
@@ -16,12 +17,14 @@ _FAMILIES = ("whisper", "marian")
 class Checkpoint:
     """Tensors are read one at a time, so converting a model takes far less memory than the model's size."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, delta: Path | None = None) -> None:
+        """`delta` holds low-rank changes, `<weight>.up` times `<weight>.down`, that are added to the weights."""
         self._path = folder / "model.safetensors"
         try:
             self.config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
             with safe_open(self._path, "numpy") as tensors:
                 self._names = {name.removeprefix("model."): name for name in tensors.keys()}  # noqa: SIM118
+            self._delta = load_file(delta) if delta else {}
         except (OSError, ValueError, SafetensorError) as error:
             raise PackError(f"{folder} needs a whole config.json and model.safetensors: {error}") from error
         if self.config.get("model_type") not in _FAMILIES:
@@ -36,7 +39,13 @@ class Checkpoint:
         if name not in self._names:
             raise PackError(f"{self._path} lacks the tensor {name}.")
         with safe_open(self._path, "numpy") as tensors:
-            return np.asarray(tensors.get_tensor(self._names[name]), np.float32)
+            tensor = np.asarray(tensors.get_tensor(self._names[name]), np.float32)
+        if f"{name}.up" not in self._delta:
+            return tensor
+        change: Array = self._delta[f"{name}.up"].astype(np.float32) @ self._delta[f"{name}.down"].astype(np.float32)
+        if change.shape != tensor.shape:
+            raise PackError(f"The adaptation was made for another size of model than {self._path}.")
+        return tensor + change
 
     def token_table(self, stack: str) -> tuple[str, Array]:
         """The embeddings of the encoder or decoder, and a name that is the same wherever they are shared."""

@@ -28,10 +28,10 @@ class Converter:
         encoder = _Encoder(Graph(self._weights), self._checkpoint, padding)
         encoder.graph.save(self._folder / ENCODER_FILE, encoder.memory)
 
-    def write_probe(self, path: Path) -> None:
+    def write_probe(self) -> None:
         """An encoder that shows every attention's keys and values, from which the padding is averaged."""
         encoder = _Encoder(Graph(self._weights), self._checkpoint, None)
-        encoder.graph.save(path, encoder.probes)
+        encoder.graph.save(self._folder / ENCODER_FILE, encoder.probes)
 
     def write_decoder(self, vocabulary: Sequence[int] | None = None) -> None:
         """Scores any number of new tokens in one run. `vocabulary` keeps only those tokens, renumbered in order."""
@@ -55,8 +55,7 @@ class Converter:
 
 
 @contextmanager
-def converting(source: Path, target: Path) -> Iterator[Converter]:
-    checkpoint = Checkpoint(source)
+def converting(checkpoint: Checkpoint, target: Path) -> Iterator[Converter]:
     target.mkdir(parents=True, exist_ok=True)
     with (target / WEIGHTS_FILE).open("wb") as file:
         yield Converter(checkpoint, target, WeightFile(file))
