@@ -14,6 +14,7 @@ from msgspec import Meta, field
 
 from device_app.errors import InputError
 from device_app.turn import DEFAULT_THRESHOLD
+from hw.buttons.global_keyboard import KEYS
 from hw.gestures import Timings
 
 FORMAT = 1
@@ -55,6 +56,10 @@ class EvdevButton(Button, frozen=True, tag="evdev"):
     grab: bool = False
     """Keeps all the device's keys from other programs."""
 
+    @property
+    def place(self) -> str:
+        return f"key {self.code} of {self.device}"
+
 
 class SerialButton(Button, frozen=True, tag="serial"):
     device: _Name
@@ -69,10 +74,23 @@ class SerialButton(Button, frozen=True, tag="serial"):
         if self.down in self.up or self.up in self.down:
             raise ValueError("down and up must differ, and neither may contain the other")
 
+    @property
+    def place(self) -> str:
+        return f"{repr(self.down) if self.line == 'data' else self.line} of {self.device}"
+
 
 class KeyboardButton(Button, frozen=True, tag="keyboard"):
     key: _Name
     """A key that works whichever window is in front."""
+
+    def __post_init__(self) -> None:
+        if self.key not in KEYS:
+            named = ", ".join(key for key in KEYS if len(key) > 1 and not key[1].isdigit())
+            raise ValueError(f"there is no key '{self.key}'; use a lower-case letter, a digit, f1 to f24, {named}")
+
+    @property
+    def place(self) -> str:
+        return f"the key {self.key}"
 
 
 AnyButton = EvdevButton | SerialButton | KeyboardButton
@@ -83,6 +101,11 @@ class ButtonRoles(Section, frozen=True):
     """The only button of a one-button layout."""
     respondent: AnyButton | None = None
     warning: AnyButton | None = None
+
+    def __post_init__(self) -> None:
+        places = [button.place for button in self.by_role().values()]
+        if len(set(places)) < len(places):
+            raise ValueError("two roles have the same button; give each its own, or use the one-button layout")
 
     def by_role(self) -> dict[str, AnyButton]:
         return {role: button for role, button in msgspec.structs.asdict(self).items() if button}
@@ -144,8 +167,9 @@ def default_config_path() -> Path:
 
 def load_config(path: Path | None = None) -> Config:
     """A file that was named must exist. With no default file, every setting has its default."""
-    if path is None and not (path := default_config_path()).exists():
+    if path is None and not default_config_path().exists():
         return Config()
+    path = path or default_config_path()
     return parse_config(read_config_text(path), path)
 
 

@@ -37,7 +37,7 @@ class SysfsBattery:
 def _percent(batteries: list[Path]) -> float | None:
     for unit in ("energy", "charge"):
         now, full = _numbers(batteries, f"{unit}_now"), _numbers(batteries, f"{unit}_full")
-        if len(now) == len(full) == len(batteries) and sum(full):
+        if len(now) == len(full) == len(batteries) and any(full):
             return 100 * sum(now) / sum(full)
     capacities = _numbers(batteries, "capacity")
     return sum(capacities) / len(capacities) if capacities else None

@@ -16,7 +16,7 @@ _BLOCK_S = 0.032
 
 class SimulatedButton:
     def __init__(self, name: str, report: Report, clock: Clock = time.monotonic) -> None:
-        self._send = lambda edge: report(ButtonEdge(name, edge, clock()))
+        self._send: Callable[[Edge], None] = lambda edge: report(ButtonEdge(name, edge, clock()))
 
     def press(self) -> None:
         self._send(Edge.DOWN)
