@@ -5,14 +5,11 @@ import sys
 from pathlib import Path
 
 import filelock
-import platformdirs
 import pytest
 
 from device_app.packs.home import Home
 from device_app.packs.store import open_pack
-from tests.rigs.sound_card import sound_card  # noqa: F401
-
-CACHE = Path(os.environ.get("DRAGOMAN_TEST_CACHE") or platformdirs.user_cache_path("dragoman-tests", False))
+from tests.rigs.cache import CACHE
 
 
 @pytest.fixture(scope="session", autouse=True)
