@@ -9,6 +9,9 @@ from device_app.turn import Hearing
 class Recognizer(Protocol):
     """Hears one stretch of speech at a time. What a back end can do shows in the fields of `Hearing` that it fills."""
 
+    streams: bool
+    """Whether it does its work as it is fed, rather than in `finish`."""
+
     def feed(self, samples: Samples) -> None:
         """Takes more of the stretch, at 16 kHz."""
 

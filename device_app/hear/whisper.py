@@ -28,6 +28,8 @@ _MAX_TOKENS = 440
 
 
 class WhisperRecognizer:
+    streams = False
+
     def __init__(self, model: Model) -> None:
         try:
             settings = json.loads((model.folder / SETTINGS_FILE).read_bytes())

@@ -1,7 +1,9 @@
 """Greedy search, beam search and forced scoring, for recognizers and translators alike."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -13,6 +15,16 @@ Draft = Callable[[Tokens], Tokens]
 _LOOP_REPEATS = 4
 _LOOP_MIN_TOKENS = 24
 _LOOP_MAX_PERIOD = 24
+_HOPELESS = 9.0
+
+
+class Guide(Protocol):
+    """Outside knowledge, such as a word model, that steers a beam."""
+
+    def start(self) -> Any: ...
+
+    def step(self, state: Any, token: int) -> tuple[Any, float]:
+        """The state after the token, and what to add to the score."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +32,12 @@ class Scored:
     tokens: Tokens
     log_probs: tuple[float, ...]
     """One for each token, and one for the end if it was reached."""
+    bonus: float = 0.0
+    """What a guide has added."""
+
+    @property
+    def rank(self) -> float:
+        return self.total + self.bonus
 
     @property
     def total(self) -> float:
@@ -34,8 +52,9 @@ class Scored:
         """False for output that looped or ran past its limit."""
         return len(self.log_probs) > len(self.tokens)
 
-    def then(self, token: int, log_prob: float, end: int) -> "Scored":
-        return Scored(self.tokens if token == end else (*self.tokens, token), (*self.log_probs, log_prob))
+    def then(self, token: int, log_prob: float, end: int, bonus: float = 0.0) -> "Scored":
+        tokens = self.tokens if token == end else (*self.tokens, token)
+        return Scored(tokens, (*self.log_probs, log_prob), self.bonus + bonus)
 
 
 @dataclass(frozen=True)
@@ -56,21 +75,29 @@ class Search:
             best = best.then(token, float(log_probs[token]), self.end)
         return best
 
-    def beam(self, width: int) -> list[Scored]:
-        """Up to `width` sentences, best first by mean log-probability."""
-        live, finished = [Scored((), ())], []
-        while live and len(finished) < width:
-            self.tree.grow([self.prompt + beam.tokens for beam in live])
-            longer = [
-                beam.then(int(token), float(log_probs[token]), self.end)
-                for beam in live
-                for log_probs in [self._next(beam)]
-                for token in np.argpartition(log_probs, -width)[-width:]
-            ]
-            longer.sort(key=lambda beam: -beam.total)
-            finished += [beam for beam in longer[:width] if self._is_over(beam)]
-            live = [beam for beam in longer if not self._is_over(beam)][:width]
-        return sorted(finished, key=lambda beam: (not beam.ended, -beam.mean))[:width]
+    def beam(self, width: int, guide: Guide | None = None, spread: float = math.inf) -> list[Scored]:
+        """Up to `width` sentences, best first. One that falls `spread` behind the best is given up, which saves time."""
+        live: list[tuple[Scored, Any]] = [(Scored((), ()), guide.start() if guide else None)]
+        finished: list[Scored] = []
+        while live:
+            self.tree.grow([self.prompt + beam.tokens for beam, _ in live])
+            longer = [step for beam, state in live for step in self._steps(beam, state, width + 2, guide)]
+            longer.sort(key=lambda step: -step[0].rank)
+            finished += [beam for beam, _ in longer[:width] if self._is_over(beam)]
+            finished.sort(key=lambda beam: (not beam.ended, -beam.rank))
+            ended = [beam.rank for beam in finished if beam.ended]
+            floor = max([longer[0][0].rank, *ended[:1]]) - spread
+            if len(finished) >= width:
+                floor = max(floor, finished[width - 1].rank)
+            live = [step for step in longer if step[0].rank > floor and not self._is_over(step[0])][:width]
+        return finished[:width]
+
+    def _steps(self, beam: Scored, state: Any, count: int, guide: Guide | None) -> Iterator[tuple[Scored, Any]]:
+        log_probs = self._next(beam)
+        tokens = np.argpartition(log_probs, -count)[-count:]
+        for token in tokens[log_probs[tokens] > log_probs[tokens].max() - _HOPELESS].tolist():
+            after, bonus = guide.step(state, token) if guide else (None, 0.0)
+            yield beam.then(token, float(log_probs[token]), self.end, bonus), after
 
     def force(self, sentences: Sequence[Tokens]) -> list[Scored]:
         """Scores whole sentences, their end included, in one decoder run."""
