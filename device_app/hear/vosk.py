@@ -36,6 +36,10 @@ class VoskRecognizer:
         self.cancel()
 
     def feed(self, samples: Samples) -> None:
+        if self._decoder is None:
+            # Made here, while the button is down, since it can take 50 ms.
+            self._decoder = vosk.KaldiRecognizer(self._model, HEARING_RATE_HZ, *self._grammar)
+            self._decoder.SetMaxAlternatives(_ALTERNATIVES)
         self._samples += len(samples)
         pcm = (np.clip(np.nan_to_num(samples), -1, 1) * np.iinfo(np.int16).max).astype(np.int16)
         for start in range(0, len(pcm), _CHUNK_SAMPLES):
@@ -43,7 +47,7 @@ class VoskRecognizer:
                 self._readings = extend_readings(self._readings, self._decoder.Result())
 
     def finish(self) -> Hearing:
-        readings = extend_readings(self._readings, self._decoder.FinalResult())
+        readings = extend_readings(self._readings, self._decoder.FinalResult() if self._decoder else "{}")
         speech_s = self._samples / HEARING_RATE_HZ
         self.cancel()
         # Kaldi's scores rank the readings, but are no log-probabilities. An [unk] stays, to show that a word is lost.
@@ -52,8 +56,7 @@ class VoskRecognizer:
 
     def cancel(self) -> None:
         # Not Reset(), which keeps the last frames and the last speaker's voice for the next stretch.
-        self._decoder = vosk.KaldiRecognizer(self._model, HEARING_RATE_HZ, *self._grammar)
-        self._decoder.SetMaxAlternatives(_ALTERNATIVES)
+        self._decoder: vosk.KaldiRecognizer | None = None
         self._readings = {"": 0.0}
         self._samples = 0
 

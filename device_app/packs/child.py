@@ -4,6 +4,7 @@ A native library can crash on an old processor or a damaged file, conversion nee
 afterwards, and a model's memory can be measured only alone. Arguments and results travel as JSON.
 """
 
+import contextlib
 import importlib
 import os
 import shutil
@@ -76,10 +77,19 @@ def _end_with_parent() -> None:
     os._exit(1)
 
 
+def _give_way() -> None:
+    """A conversation may be going on: it gets the processor first, and is not the one killed if memory runs out."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            os.nice(5)
+            Path("/proc/self/oom_score_adj").write_text("1000")
+
+
 def _serve(module: str, name: str) -> None:
     # Libraries print; only the answer may reach the parent.
     answer_file = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    _give_way()
     request = sys.stdin.buffer.readline()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:

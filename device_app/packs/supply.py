@@ -62,7 +62,8 @@ class SourceSupply:
                 f"Dragoman ships {', '.join(shipped_pairs())}, and not {pair}: "
                 f"give a bundle, or a folder with its {MANIFEST}, to `setup {pair} --from`."
             )
-        self._sources = {ENGLISH: SHIPPED / ENGLISH, other_language(pair): source}
+        english = folder / ENGLISH if folder and (folder / ENGLISH / MANIFEST).is_file() else SHIPPED / ENGLISH
+        self._sources = {ENGLISH: english, other_language(pair): source}
         self._pair = pair
         self._fetcher = fetcher
         self._reporter = reporter

@@ -8,7 +8,7 @@ from pathlib import Path
 from tests.rigs.cache import CACHE
 
 SENTENCES = ["안녕하세요", "감사합니다", "물 주세요"]
-VOICE_OPTIONS = {"voice": "ko", "words_per_minute": 140}
+VOICE_OPTIONS = {"voice": "ko"}
 
 
 def vosk_model():

@@ -1,0 +1,48 @@
+"""The source folder of a pack that installs in a second or two, as a user would make one for a new language."""
+
+import shutil
+
+import tomlkit
+
+from device_app.cli import main
+from device_app.packs.manifest import MANIFEST
+from device_app.packs.supply import SHIPPED
+from tests.rigs.firefox_model import write_model
+
+PAIR = "en-xx"
+WORDS = {"Water.": "Wasser.", "Bread.": "Brot.", "Hospital.": "Krankenhaus."}
+ESPEAK = {"name": "espeak", "backend": "espeak", "licence": "GPL-3.0-or-later", "options": {"voice": "en"}}
+
+
+def translator(name, **more):
+    return {"name": name, "backend": "firefox", "licence": "MPL-2.0", "without": f"You lack {name}.", **more}
+
+
+class TinyPack:
+    def __init__(self, folder):
+        self.folder = folder
+        self.other = folder / PAIR
+        sentences = [{"text": text, "english": english} for english, text in WORDS.items()]
+        self._manifest = {"format": 1, "language": "xx", "sentences": sentences, "voice": [ESPEAK]}
+        for side in (folder / "en", self.other):
+            side.mkdir(parents=True)
+        english = self._manifest | {"language": "en", "voice": []}
+        (folder / "en" / MANIFEST).write_text(tomlkit.dumps(english), encoding="utf-8")
+        write_model(self.other / "models" / "own", WORDS)
+        self.offer(from_english=[translator("own", folder="own", always=True)])
+
+    def offer(self, **keys):
+        """Changes the manifest."""
+        self._manifest |= keys
+        (self.other / MANIFEST).write_text(tomlkit.dumps(self._manifest), encoding="utf-8")
+
+    def edit(self, text):
+        """Changes the pack's text."""
+        (self.other / "notes.txt").write_text(text)
+
+    @property
+    def command(self):
+        return ["setup", PAIR, "--from", str(self.folder)]
+
+    def setup(self, *options):
+        return main([*self.command, *options])
