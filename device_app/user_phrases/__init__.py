@@ -1,0 +1,1 @@
+"""Phrases that users add, correct, disable and record."""
