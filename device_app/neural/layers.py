@@ -35,7 +35,7 @@ class Layers:
         return graph.op("Add", rows, graph.op("Gather", self.position_table(), positions))
 
     def position_table(self) -> str:
-        name = f"{self._stack}.positions" if self._checkpoint.is_whisper else "positions"
+        name = f"{self._stack}.positions" if self._checkpoint.is_whisper else "shared.positions"
         return self.graph.constant(name, self._checkpoint.position_table(self._stack))
 
     def residual(self, rows: str, norm: str, block: Callable[[str], str]) -> str:

@@ -94,6 +94,7 @@ class Search:
 
     def _steps(self, beam: Scored, state: Any, count: int, guide: Guide | None) -> Iterator[tuple[Scored, Any]]:
         log_probs = self._next(beam)
+        count = min(count, len(log_probs))
         tokens = np.argpartition(log_probs, -count)[-count:]
         for token in tokens[log_probs[tokens] > log_probs[tokens].max() - _HOPELESS].tolist():
             after, bonus = guide.step(state, token) if guide else (None, 0.0)

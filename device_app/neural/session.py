@@ -6,18 +6,24 @@ from pathlib import Path
 
 import onnxruntime as ort
 
-from device_app.errors import PackError
+from device_app.errors import InputError, PackError
 
 _MAX_THREADS = 4
+
+
+def thread_count() -> int:
+    chosen = os.environ.get("DRAGOMAN_THREADS")
+    if chosen and not (chosen.isdecimal() and int(chosen) > 0):
+        raise InputError(f"DRAGOMAN_THREADS is '{chosen}': set it to a number of threads, such as 2.")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return int(chosen) if chosen else min(cores, _MAX_THREADS)
 
 
 @functools.cache
 def _start_thread_pool() -> None:
     # With a pool for each model, one model's idle threads spin while the next one works.
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    threads = int(os.environ.get("DRAGOMAN_THREADS", min(cores, _MAX_THREADS)))
     ort.set_default_logger_severity(4)
-    ort.set_global_thread_pool_sizes(threads, 1)
+    ort.set_global_thread_pool_sizes(thread_count(), 1)
 
 
 def open_session(path: Path) -> ort.InferenceSession:

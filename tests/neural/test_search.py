@@ -1,0 +1,58 @@
+import itertools
+import random
+
+import numpy as np
+import pytest
+
+from device_app.backends import load_recognizer
+from device_app.neural.search import Search
+from tests.rigs.speech import said
+
+END = 0
+
+
+class Table:
+    """A decoder whose expectations are seeded by the prefix, small enough to search exhaustively."""
+
+    def __init__(self, seed, favourite=None):
+        self.seed, self.favourite = seed, favourite
+
+    def grow(self, prefixes):
+        pass
+
+    def __getitem__(self, prefix):
+        logits = np.random.default_rng([self.seed, *prefix]).normal(size=4)
+        logits[END] += 40 * (len(prefix) > 3 and self.favourite is None)
+        if self.favourite:
+            logits[self.favourite] += 40
+        return logits - np.logaddexp.reduce(logits)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_wide_beam_finds_the_best_sentence(seed):
+    search = Search(Table(seed), (9,), END, 10)
+    every = [tokens for length in (1, 2, 3) for tokens in itertools.product((1, 2, 3), repeat=length)]
+    best = max(search.force(every), key=lambda scored: scored.total)
+    assert search.beam(40)[0] == best
+    assert search.beam(1)[0] == search.greedy()
+
+
+def test_a_loop_is_cut_off_and_marked():
+    search = Search(Table(0, favourite=2), (9,), END, 400)
+    for scored in search.greedy(), search.beam(2)[0]:
+        assert not scored.ended or scored.total < -30
+        assert len(scored.tokens) < 40
+
+
+def test_company_and_drafts_change_no_score(pack):
+    recognizer = load_recognizer(pack.english.recognizer)
+    samples = said("Please show me your left hand.")
+    alone = recognizer.search(samples).greedy()
+    pick = random.Random(0)
+    others = [alone.tokens[: pick.randrange(6)] + tuple(pick.sample(range(300, 9000), 4)) for _ in range(8)]
+    together = recognizer.search(samples).force([*others, alone.tokens])[-1]
+    assert together.log_probs == pytest.approx(alone.log_probs, abs=0.05)
+    for guess in alone.tokens, others[0]:
+        assert (
+            recognizer.search(samples).greedy(lambda tokens, guess=guess: guess[len(tokens) :]).tokens == alone.tokens
+        )
