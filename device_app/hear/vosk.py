@@ -21,6 +21,10 @@ _CHUNK_SAMPLES = HEARING_RATE_HZ // 4
 class VoskRecognizer:
     """The option `grammar`, a list of sentences, confines it to their words. A grammar never rejects anything."""
 
+    _decoder: vosk.KaldiRecognizer | None
+    _readings: dict[str, float]
+    _samples: int
+
     streams = True
 
     def __init__(self, model: Model) -> None:
@@ -56,7 +60,7 @@ class VoskRecognizer:
 
     def cancel(self) -> None:
         # Not Reset(), which keeps the last frames and the last speaker's voice for the next stretch.
-        self._decoder: vosk.KaldiRecognizer | None = None
+        self._decoder = None
         self._readings = {"": 0.0}
         self._samples = 0
 

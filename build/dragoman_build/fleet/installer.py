@@ -117,10 +117,8 @@ def install_settings(kit: Path, contents: dict[str, Any], device: Device, releas
     home = release / "home"
     if (device.home / "user").is_dir():
         shutil.copytree(device.home / "user", home / "user")
-    for path in listed(kit, contents, "user"):
-        target = home / path.relative_to(kit)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, target)
+    for pair in (bundle.stem for bundle in listed(kit, contents, "packs")):
+        run(release / "venv/bin/python", "-Pm", "dragoman_build.fleet.merge", kit / "user" / pair, home / "user" / pair)
     for config in [device.config, *listed(kit, contents, "config")]:
         if config.exists():
             shutil.copyfile(config, home / "config.toml")

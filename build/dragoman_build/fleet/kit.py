@@ -16,6 +16,7 @@ from device_app.packs.bundle import SUFFIX, write_bundle
 from device_app.packs.files import copy_files, digests, sync_tree
 from device_app.packs.store import open_installation
 from dragoman_build.fleet import installer
+from dragoman_build.fleet.merge import merge_user_folder
 
 KIT = "dragoman-kit"
 
@@ -61,8 +62,7 @@ def _fill(order: Order, kit: Path) -> None:
     for installation in installations:
         pair = installation.record.pair
         write_bundle(installation, kit / "packs" / f"{pair}{SUFFIX}")
-        if (user_folder := installation.home.user_folder(pair)).is_dir():
-            copy_files(user_folder, kit / "user" / pair)
+        merge_user_folder(installation.home.user_folder(pair), kit / "user" / pair)
     shutil.copyfile(installer.__file__, kit / "install.py")
     contents = {
         "format": installer.FORMAT,
