@@ -44,7 +44,7 @@ class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=T
     """Change one with `msgspec.structs.replace`."""
 
 
-class Button(Section, frozen=True, kw_only=True, tag_field="driver"):
+class Button(Section, frozen=True, kw_only=True, omit_defaults=True, tag_field="driver"):
     clicks: bool = False
     """It sends down and up together, however long it is held."""
 

@@ -115,8 +115,10 @@ class GestureRecognizer:
             (Kind.STUCK, timings.stuck_s),
         )
         self._press: _Press | None = None
-        # Buttons that mean nothing until they are let go, each with the time at which that is settled.
-        self._void: dict[str, float | None] = {}
+        # Buttons that were down together, each with its time. Nothing counts until all of them are up.
+        self._clashing: dict[str, float] = {}
+        # Until when a button that ended a clash or a jam may still be bouncing.
+        self._bouncing: dict[str, float] = {}
         self._gone: set[str] = set()
         self._stuck: set[str] = set()
 
@@ -125,22 +127,25 @@ class GestureRecognizer:
         """When `tick` next has something to say."""
         press, timings = self._press, self._timings
         if press is None:
-            return None
+            return min(self._clashing.values()) + timings.stuck_s if self._clashing else None
         if press.up_s is None:
             return press.down_s + self._stages[press.holds][1]
         return press.up_s + (max(timings.double_tap_s, timings.debounce_s) if press.tapped else timings.debounce_s)
 
     def tick(self, now_s: float) -> list[Gesture]:
         gestures = []
-        while (press := self._press) and (due_s := self.deadline_s) is not None and due_s <= now_s:
-            if kind := self._advance(press):
+        while (due_s := self.deadline_s) is not None and due_s <= now_s:
+            if (press := self._press) is None:
+                jammed = min(self._clashing, key=self._clashing.__getitem__)
+                self._stuck.add(jammed)
+                gestures.append(Gesture(Kind.STUCK, jammed, due_s, self._clashing.pop(jammed)))
+            elif kind := self._advance(press):
                 released_s = press.up_s if kind is Kind.RELEASE else None
                 gestures.append(Gesture(kind, press.button, released_s or due_s, press.down_s))
         return gestures
 
     def feed(self, event: ButtonEdge) -> list[Gesture]:
         gestures = self.tick(event.at_s)
-        self._void = {button: until for button, until in self._void.items() if until is None or until > event.at_s}
         handle = {Edge.DOWN: self._down, Edge.UP: self._up, Edge.GONE: self._vanish}[event.edge]
         return gestures + handle(event.button, event.at_s)
 
@@ -171,8 +176,8 @@ class GestureRecognizer:
         press = self._press
         if button in self._stuck:
             return gestures
-        if button in self._void:
-            self._void[button] = None
+        if press is None and (self._clashing or at_s < self._bouncing.get(button, at_s)):
+            self._clashing[button] = at_s
         elif press is None:
             self._press = _Press(button, at_s)
             gestures.append(Gesture(Kind.DOWN, button, at_s, at_s))
@@ -183,7 +188,7 @@ class GestureRecognizer:
             gestures.append(Gesture(Kind.DOWN, button, at_s, at_s))
         elif press.up_s is None:
             self._press = None
-            self._void |= {button: None, press.button: None}
+            self._clashing = {press.button: press.down_s, button: at_s}
             gestures.append(Gesture(Kind.BOTH, press.button, at_s, press.down_s))
         else:
             # The thumb went straight to another button: a hold is over, and a tap was a slip on the way.
@@ -194,10 +199,10 @@ class GestureRecognizer:
 
     def _up(self, button: str, at_s: float) -> list[Gesture]:
         if button in self._gone or button in self._stuck:
-            self._void[button] = at_s + self._timings.debounce_s
+            self._bouncing[button] = at_s + self._timings.debounce_s
             return self._return(button, at_s)
-        if button in self._void:
-            self._void[button] = at_s + self._timings.debounce_s
+        if self._clashing.pop(button, None) is not None:
+            self._bouncing[button] = at_s + self._timings.debounce_s
         elif (press := self._press) and press.button == button and press.up_s is None:
             press.up_s = at_s
         return []
@@ -207,7 +212,7 @@ class GestureRecognizer:
             return []
         self._gone.add(button)
         self._stuck.discard(button)
-        self._void.pop(button, None)
+        self._clashing.pop(button, None)
         if self._press and self._press.button == button:
             self._press = None
         return [Gesture(Kind.GONE, button, at_s, at_s)]

@@ -16,7 +16,9 @@ _BLOCK_S = 0.032
 
 class SimulatedButton:
     def __init__(self, name: str, report: Report, clock: Clock = time.monotonic) -> None:
-        self._send: Callable[[Edge], None] = lambda edge: report(ButtonEdge(name, edge, clock()))
+        self._name = name
+        self._report = report
+        self._clock = clock
 
     def press(self) -> None:
         self._send(Edge.DOWN)
@@ -27,10 +29,13 @@ class SimulatedButton:
     plug_in = release
 
     def unplug(self) -> None:
-        self._send(Edge.GONE)
+        self._send(Edge.GONE, "it was unplugged")
 
     def close(self) -> None:
         pass
+
+    def _send(self, edge: Edge, reason: str = "") -> None:
+        self._report(ButtonEdge(self._name, edge, self._clock(), reason))
 
 
 class _Socket:

@@ -17,6 +17,9 @@ from hw.buttons.driver import WAKE_S, ButtonDriver
 from hw.errors import HardwareError
 from hw.events import Report
 
+if sys.platform != "win32":
+    import fcntl
+
 _RECORD = struct.Struct("llHHi")
 _EV_SYN, _EV_KEY = 0, 1
 _SYN_DROPPED = 3
@@ -36,6 +39,10 @@ class InputDevice:
     @property
     def could_be_keyboard(self) -> bool:
         return self.codes >= _LETTER_ROW
+
+    @property
+    def readable(self) -> bool:
+        return os.access(self.path, os.R_OK)
 
 
 def input_devices() -> list[InputDevice]:
@@ -85,14 +92,14 @@ class EvdevButtons(ButtonDriver):
             raise HardwareError(f"{path} may not be read; add this user to the group 'input'") from None
         stack.callback(os.close, file)
         # The kernel's own times keep a tap a tap, however late this thread comes to read it.
-        _ioctl(file, _EVIOCSCLOCKID, struct.pack("i", time.CLOCK_MONOTONIC))
+        fcntl.ioctl(file, _EVIOCSCLOCKID, struct.pack("i", time.CLOCK_MONOTONIC))
         if self._grab:
-            _ioctl(file, _EVIOCGRAB, 1)
+            fcntl.ioctl(file, _EVIOCGRAB, 1)
         return file
 
     def _read_state(self, files: list[int], known: frozenset[int]) -> None:
         """This discards the key records that are waiting, so it is only for the start and after an overflow."""
-        states = [int.from_bytes(_ioctl(file, _EVIOCGKEY, bytes(_KEY_BYTES)), "little") for file in files]
+        states = [int.from_bytes(fcntl.ioctl(file, _EVIOCGKEY, bytes(_KEY_BYTES)), "little") for file in files]
         for code in self._buttons.keys() & known:
             self._set(self._buttons[code], any(state >> code & 1 for state in states))
 
@@ -108,13 +115,3 @@ class EvdevButtons(ButtonDriver):
             if kind == _EV_KEY and code in self._buttons:
                 self._set(self._buttons[code], bool(value), seconds + microseconds / 1e6)
         return True
-
-
-def _ioctl(file: int, request: int, argument: bytes | int) -> bytes:
-    assert sys.platform == "linux"
-    import fcntl
-
-    if isinstance(argument, bytes):
-        return fcntl.ioctl(file, request, argument)
-    fcntl.ioctl(file, request, argument)
-    return b""

@@ -14,7 +14,6 @@ from hw.events import Report
 _HINTS = {
     errno.ENOENT: "it is not connected",
     errno.EACCES: "it may not be read; add this user to the group 'dialout'",
-    errno.ENOTTY: "it has no control lines",
 }
 
 
@@ -56,9 +55,17 @@ class SerialButtons(ButtonDriver):
         recent = b""
         while not self._closed.is_set():
             for button, wire in self._lines.items():
-                self._set(button, getattr(port, wire.line) != wire.invert)
+                self._read_line(port, button, wire)
             for byte in port.read(port.in_waiting or 1):
                 recent = (recent + bytes([byte]))[-longest:]
                 for word, button, pressed in self._words:
                     if recent.endswith(word):
                         self._set(button, pressed)
+
+    def _read_line(self, port: serial.Serial, button: str, wire: Wire) -> None:
+        try:
+            self._set(button, getattr(port, wire.line) != wire.invert)
+        except OSError as error:
+            if error.errno not in (errno.ENOTTY, errno.EINVAL):
+                raise
+            self._lose(button, "it has no control lines")

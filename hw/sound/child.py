@@ -23,8 +23,10 @@ from hw.sound.wire import SAMPLE_BYTES, Code, Message, Role, read_messages
 # A stalled device still takes one buffer of sound, so it counts as working only after more than that.
 _PROOF_S = 0.25
 _HEARTBEAT_S = 0.2
+# While nothing is being recorded, input is passed on in batches, which saves waking the program.
+_BATCH_S = 0.15
 _RESCAN_S = (0.2, 0.5, 1.0)
-# Messages that the program has not read: a minute of input, as when it is stopped with Ctrl-Z.
+# Messages that the program has not read: minutes of input, as when it is stopped with Ctrl-Z.
 _BACKLOG = 3000
 # Names that lead to whichever device is the default.
 _FOLLOWERS = frozenset({"default", "sysdefault", "dmix", "pulse", "pipewire"})
@@ -42,11 +44,16 @@ class _Device:
         self._proven = threading.Event()
         self._ready = False
         self._changing_over = False
-        self._next_heartbeat_s = 0.0
+        self._recording = False
+        self._heard = b""
+        self._next_report_s = 0.0
 
     def obey(self) -> None:
         for message in read_messages(sys.stdin.buffer):
-            self._playing.obey(message)
+            if self._capture:
+                self._recording = message.code is Code.BEGIN
+            else:
+                self._playing.obey(message)
         self.outbox.put(None)
 
     def open(self) -> None:
@@ -106,10 +113,13 @@ class _Device:
         elif self.outbox.qsize() > _BACKLOG:
             os._exit(1)
         elif self._capture:
-            self.outbox.put(Message(Code.AUDIO, self._rate_hz, now_s, body=block))
+            self._heard += block
+            if self._recording or now_s >= self._next_report_s:
+                self.outbox.put(Message(Code.AUDIO, self._rate_hz, now_s, body=self._heard))
+                self._heard, self._next_report_s = b"", now_s + _BATCH_S
         else:
-            if now_s >= self._next_heartbeat_s:
-                self._next_heartbeat_s = now_s + _HEARTBEAT_S
+            if now_s >= self._next_report_s:
+                self._next_report_s = now_s + _HEARTBEAT_S
                 self.outbox.put(self._playing.progress())
             return self._playing.pull(len(block), self._rate_hz, now_s, delay_s)
         return block

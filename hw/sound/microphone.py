@@ -3,6 +3,7 @@
 import numpy as np
 
 from hw.events import Report
+from hw.levels import InputProblem
 from hw.sound.recorder import Recorder
 from hw.sound.supervisor import Supervisor
 from hw.sound.wire import Code, Message, Role
@@ -18,6 +19,14 @@ class DeviceMicrophone(Recorder):
     @property
     def available(self) -> bool:
         return bool(self._supervisor.rate_hz)
+
+    def start(self, tag: int, since_s: float) -> None:
+        self._supervisor.send(Message(Code.BEGIN))
+        super().start(tag, since_s)
+
+    def stop(self) -> InputProblem | None:
+        self._supervisor.send(Message(Code.STOP))
+        return super().stop()
 
     def close(self) -> None:
         self._supervisor.close()

@@ -6,8 +6,8 @@ import time
 PATIENCE_S = 30
 
 
-def wait_until(condition, patience_s=PATIENCE_S):
-    deadline = time.monotonic() + patience_s
+def wait_until(condition, patience_s=None):
+    deadline = time.monotonic() + (patience_s or PATIENCE_S)
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)

@@ -1,0 +1,1 @@
+"""The systemd service that runs the kiosk."""
