@@ -191,7 +191,7 @@ def parse_config(text: str, path: Path) -> Config:
         settings = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}. Correct that line.") from None
-    if (found := settings.get("format", FORMAT)) != FORMAT:
+    if isinstance(found := settings.get("format"), int) and found != FORMAT:
         raise InputError(f"{path} has format {found!r}, and this program reads format {FORMAT}: upgrade Dragoman.")
     try:
         return msgspec.convert(settings, Config)

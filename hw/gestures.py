@@ -15,14 +15,15 @@ sentence is never a command, and no command needs recognition.
 | TAP                             | the respondent's turn | accept             | end their turn     | choose      |
 | silent, RELEASE after HOLD      | repeat                | cancel             | cancel             | leave       |
 | silent, RELEASE after LONG_HOLD | menu                  | menu: alternatives | cancel, then menu  | leave       |
-| silent, VERY_LONG_HOLD          | the warning, at once and from any state; ignore the RELEASE                   |
+| silent, RELEASE after the last  | the warning, from any state                                                   |
 | DOUBLE_TAP                      | a shortcut to the menu                                                        |
 | TRIPLE_TAP                      | a shortcut to the warning, which also works in noise and on a clicking button |
 
 - DOWN stops any speech, and starts the microphone from `down_s` less the pre-roll, so nothing said while the hold is
   being recognized is lost. The press's ending says whether to keep that recording.
 - A tap that interrupted a read-back or a translation has done its work: it does not also accept.
-- A tick at LONG_HOLD tells the operator that letting go now opens the menu.
+- A signal at LONG_HOLD and another at the last stage, VERY_LONG_HOLD, tell the operator what letting go now would do.
+  The warning waits for that release, so that neither a hesitation nor a jammed button shouts at anyone.
 - Nobody holds the button for the respondent, whose turn ends on silence, a time limit or a tap. So their hesitation
   is never a silent hold. Nor is a hold on a muted or lost microphone, which proves no silence.
 - The menu reads its items out in turn, so it needs only taps.

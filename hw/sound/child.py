@@ -25,7 +25,9 @@ _PROOF_S = 0.25
 _HEARTBEAT_S = 0.2
 # While nothing is being recorded, input is passed on in batches, which saves waking the program.
 _BATCH_S = 0.15
-_RESCAN_S = (0.2, 0.5, 1.0)
+# A scan opens every card for a moment, so devices that start together can find each other busy.
+_QUIET_RETRIES_S = (0.1, 0.3)
+_RESCAN_S = 1.0
 # Messages that the program has not read: minutes of input, as when it is stopped with Ctrl-Z.
 _BACKLOG = 3000
 # Names that lead to whichever device is the default.
@@ -73,13 +75,14 @@ class _Device:
         _load_portaudio()
         from hw.sound import portaudio
 
-        pauses_s = iter(_RESCAN_S)
+        pauses_s = iter(_QUIET_RETRIES_S)
         self.outbox.put(Message(Code.ALIVE))
         while not (device := portaudio.find(self._name, self._capture)):
             if self._name and (on_server := sound_server.find(self._name, self._capture)):
                 return self._pin(on_server)
-            self._fail("it is not connected, or another program has it")
-            time.sleep(next(pauses_s, _RESCAN_S[-1]))
+            if (pause_s := next(pauses_s, None)) is None:
+                self._fail("it is not connected, or another program has it")
+            time.sleep(pause_s or _RESCAN_S)
             portaudio.rescan()
         _hurry()
         self._stream = portaudio.PortAudioStream(device, self._capture, self._exchange, self._ended)
