@@ -106,7 +106,7 @@ def synthesize(sentence: Sentence, voice: str, settings: Mapping[Setting, int]) 
         if library.calls.espeak_Synth(text, size, 0, 1, 0, _UTF8 | _READ_PHONEMES, None, None) != 0:
             raise PackError(f"espeak-ng failed to speak with the voice '{voice}': run `dragoman doctor`.")
         samples = np.frombuffer(bytes(library.output), np.int16)
-        return Audio(samples.astype(np.float32) / 32768, library.rate_hz)
+        return Audio((samples / 32768).astype(np.float32), library.rate_hz)
 
 
 def text_to_ipa(text: str, voice: str) -> str:

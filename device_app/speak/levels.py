@@ -7,7 +7,7 @@ import numpy as np
 from device_app.audio import Audio, Samples
 
 SPEECH_RMS = 0.12
-_FRAME_S = 0.02
+FRAME_S = 0.02
 _QUIET = 0.004
 _MARGIN_S = 0.01
 _KNEE = 0.8
@@ -15,7 +15,7 @@ _KNEE = 0.8
 
 def frame_levels(audio: Audio) -> Samples:
     """RMS of each 20 ms."""
-    size = round(_FRAME_S * audio.rate_hz)
+    size = round(FRAME_S * audio.rate_hz)
     frames = np.pad(audio.samples, (0, -len(audio.samples) % size)).reshape(-1, size)
     levels: Samples = np.sqrt(np.mean(frames**2, axis=1))
     return levels

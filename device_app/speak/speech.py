@@ -1,21 +1,77 @@
-"""Turns utterances into sound."""
+"""Turns utterances into sound: a person's recording if there is one, else cached or fresh synthesis."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from device_app.audio import Audio
-from device_app.packs.pack import Model, Side
-from device_app.speak.voice import load_voice, say
-from device_app.turn import Utterance
+from device_app.audio import Audio, join
+from device_app.errors import PackError
+from device_app.packs.pack import Side
+from device_app.speak.cache import PreparedSpeech, RecentSpeech
+from device_app.speak.levels import silence
+from device_app.speak.recordings import Recordings
+from device_app.speak.script import Script
+from device_app.speak.sentence import Sentence
+from device_app.speak.voice import load_voice
+from device_app.turn import Clause, Utterance
+
+_COMMA_PAUSE_S = 0.18
+_SENTENCE_PAUSE_S = 0.35
 
 
 class Speech:
     def __init__(self, side: Side, user_folder: Path | None = None, cache_folder: Path | None = None) -> None:
-        self._voice = load_voice(side.voice or Model("espeak-ng", "espeak", side.folder, {"voice": side.language}))
+        if side.voice is None:
+            raise PackError(f"The pack has no voice for '{side.language}': run `dragoman setup` again.")
+        self._script = Script(side.folder)
+        tuning = self._script.rules.espeak_options
+        self._voice = load_voice(replace(side.voice, options={**tuning, **side.voice.options}))
+        self._recordings = Recordings(user_folder, side.language) if user_folder else None
+        self._prepared = PreparedSpeech(cache_folder, side.language, side.voice) if cache_folder else None
+        self._recent = RecentSpeech()
 
     def stream(self, utterance: Utterance, speed: float = 1.0) -> Iterator[Audio]:
+        """Each chunk is made when it is asked for, and carries its own rate. Recordings keep their own speed."""
+        pause_s = 0.0
         for clause in utterance.clauses:
-            yield say(self._voice, clause.text, speed)
+            for chunks, ending in self._pieces(clause, speed):
+                for chunk in chunks:
+                    if pause_s:
+                        yield silence(pause_s / speed, chunk.rate_hz)
+                        pause_s = 0.0
+                    yield chunk
+                pause_s = _COMMA_PAUSE_S if ending == "," else _SENTENCE_PAUSE_S
 
     def romanize(self, utterance: Utterance) -> str:
-        return " ".join(clause.spoken for clause in utterance.clauses if clause.spoken)
+        """What the voice says, for the screen. Empty for a language that has no romanization."""
+        return " ".join(filter(None, map(self._script.romanize, utterance.clauses)))
+
+    def _pieces(self, clause: Clause, speed: float) -> Iterator[tuple[Iterator[Audio], str]]:
+        if recording := self._recorded(clause):
+            yield iter([recording]), "."
+        else:
+            for sentence in self._script.sentences(clause):
+                yield self._synthesize(sentence, speed), sentence.ending
+
+    def _recorded(self, clause: Clause) -> Audio | None:
+        if self._recordings is None:
+            return None
+        whole = self._recordings.clause(clause.text)
+        if whole is None and clause.spoken and self._recordings.has_parts:
+            return self._recordings.joined(self._script.romanize(clause))
+        return whole
+
+    def _synthesize(self, sentence: Sentence, speed: float) -> Iterator[Audio]:
+        ready = self._recent.get(sentence, speed)
+        if ready is None and self._prepared and speed == 1.0:
+            ready = self._prepared.get(sentence)
+        if ready:
+            yield ready
+            return
+        chunks = []
+        for chunk in self._voice.stream(sentence, speed):
+            chunks.append(chunk)
+            yield chunk
+        # A sentence that was interrupted never gets here, so half of one is never kept.
+        if chunks:
+            self._recent.put(sentence, speed, join(chunks))

@@ -11,6 +11,7 @@ from typing import TextIO
 
 from device_app.errors import InputError
 from device_app.phrasebook.user_phrase import UserPhrase
+from device_app.text_files import read_text
 
 MAX_FILE_MB = 50
 MAX_CELL_CHARACTERS = 2000
@@ -24,7 +25,6 @@ _NO = {"no", "n", "false", "0"}
 _FORMULA = re.compile("'*[=+@＝＋－＠-]")
 _SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|VALUE!|REF!|N/A|ERROR!|DIV/0!)|Err:\d+")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def read_phrases(path: Path, languages: Sequence[str]) -> list[UserPhrase]:
 
 
 def read_rows(path: Path, languages: Sequence[str]) -> list[Row]:
-    lines = io.StringIO(_read_text(path), newline=None).readlines()
+    lines = io.StringIO(read_text(path, MAX_FILE_MB), newline=None).readlines()
     header_line, delimiter, header = _find_header(path, lines, languages)
     rows: dict[str, Row] = {}
     for line, raw_cells in _records(path, lines[header_line:], header_line, delimiter):
@@ -79,28 +79,9 @@ def write_table(file: TextIO, table: Iterable[Sequence[str]], delimiter: str = "
     csv.writer(file, delimiter=delimiter).writerows(safe)
 
 
-def _read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_MB * 1_000_000 + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    if len(data) > MAX_FILE_MB * 1_000_000:
-        raise InputError(f"{path} is over {MAX_FILE_MB} MB: split it.")
-    if data.startswith(_WORKBOOKS):
-        raise InputError(f"{path} is a workbook, not text: save its sheet as CSV UTF-8.")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: the text is not UTF-8. Save the sheet as CSV UTF-8.") from error
-
-
 def _find_header(path: Path, lines: Sequence[str], languages: Sequence[str]) -> tuple[int, str, list[str]]:
     if not any(line.strip() for line in lines):
         raise InputError(f"{path} is empty: give it the columns {' and '.join(languages)}, and a row for each phrase.")
-    if "\x00" in lines[0]:
-        raise InputError(f"{path}, line 1: the text is not UTF-8. Save the sheet as CSV UTF-8.")
     known = {"id", *_FLAGS, *(f"{code}{column}" for code in languages for column in ("", "_spoken", "_variants"))}
     for number, line in enumerate(lines[:_MAX_TITLE_LINES], 1):
         for delimiter in _DELIMITERS:

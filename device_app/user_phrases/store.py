@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -96,4 +96,5 @@ class PhraseStore:
 
 
 def _phrase(entry: dict[str, Any]) -> UserPhrase:
-    return UserPhrase(**entry | {"variants": {code: tuple(texts) for code, texts in entry["variants"].items()}})
+    variants = {code: tuple(texts) for code, texts in entry["variants"].items()}
+    return replace(UserPhrase(**entry), variants=variants)
