@@ -1,0 +1,118 @@
+"""Finds the features of a text that a translation must keep."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from device_app.language.numbers import Numbers, digits_of
+from device_app.language.paraphrase import LONGEST_ENTRY
+from device_app.language.rules import Rules
+from device_app.language.spelling import Spelling
+from device_app.language.tables import expand_choices, read_table
+from device_app.language.words import Words
+
+NUMBER = "number"
+NEGATION = "negation"
+_UNSURE = "?"
+_Labelled = tuple[int, int, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Mention:
+    kind: str
+    values: frozenset[str]
+    """More than one where the word is ambiguous."""
+    sure: bool
+    """An unsure mention can answer for one in the other text, and needs no answer itself."""
+    start: int
+    end: int
+
+
+class Meaning:
+    """A label is `kind:value`, or a bare `kind`, with `?` after it where the words may mean something else."""
+
+    def __init__(self, rules: Rules, spelling: Spelling, numbers: Numbers) -> None:
+        self._spelling = spelling
+        self._numbers = numbers
+        self._unsure_numbers = rules.pattern("numbers.unsure")
+        self._idioms = rules.pattern("meaning.idioms")
+        self._patterns = [(label, rules.compile(source)) for label, source in rules.get("meaning.patterns", {}).items()]
+        self._endings = rules.words("meaning.endings")
+        self._inflected = frozenset(rules.words("meaning.inflected"))
+        self._table: dict[str, list[str]] = {}
+        for kind, file in rules.get("meaning.terms", {}).items():
+            self._add_terms(kind, rules.folder / file)
+        for label, entries in rules.lists("meaning.words").items():
+            self._add(label, entries)
+
+    def mentions(self, words: Words) -> list[Mention]:
+        """In order. Within a kind, a longer match hides those inside it; on the same words, the first source counts."""
+        labelled: dict[tuple[str, int, int], list[str]] = {}
+        for source in (self._from_numbers, self._from_verbs, self._from_patterns, self._from_table):
+            fresh = defaultdict(list)
+            for start, end, labels in source(words):
+                for label in labels:
+                    fresh[_kind(label), start, end].append(label)
+            labelled = fresh | labelled
+        idiomatic = {place for start, end, _ in words.find(self._idioms) for place in range(start, end)}
+        covered: set[tuple[str, int]] = set()
+        mentions = []
+        for (kind, start, end), labels in sorted(labelled.items(), key=lambda item: item[0][1] - item[0][2]):
+            places = {(kind, place) for place in range(start, end)}
+            if not places <= covered:
+                covered |= places
+                sure = start not in idiomatic and not labels[0].endswith(_UNSURE)
+                values = frozenset(label.rstrip(_UNSURE).partition(":")[2] for label in labels)
+                mentions.append(Mention(kind, values, sure, start, end))
+        return sorted(mentions, key=lambda mention: mention.start)
+
+    def _from_numbers(self, words: Words) -> Iterator[_Labelled]:
+        numbers = self._numbers.find(words)
+        unsure = {(start, end) for start, end, _ in words.find(self._unsure_numbers)} if numbers else set()
+        for number in numbers:
+            doubt = _UNSURE if (number.start, number.end) in unsure else ""
+            yield number.start, number.end, [f"{NUMBER}:{number.digits}{doubt}"]
+        for place, word in enumerate(words.words):
+            if fraction := self._numbers.fractions.get(word):
+                yield place, place + 1, [f"{NUMBER}:{digits_of(fraction)}"]
+
+    def _from_verbs(self, words: Words) -> Iterator[_Labelled]:
+        for place, word in enumerate(words.words):
+            if word not in self._spelling.homographs and (verb := self._spelling.verb(word)):
+                yield place, place + 1, verb.labels
+
+    def _from_patterns(self, words: Words) -> Iterator[_Labelled]:
+        for labels, pattern in self._patterns:
+            yield from ((start, end, labels.split()) for start, end, _ in words.find(pattern))
+        for place, word in enumerate(words.words):
+            if word in self._spelling.homographs and (verb := self._spelling.verb(word)):
+                yield place, place + 1, [label.rstrip(_UNSURE) + _UNSURE for label in verb.labels]
+
+    def _from_table(self, words: Words) -> Iterator[_Labelled]:
+        for start in range(len(words)):
+            for end in range(start + 1, min(start + LONGEST_ENTRY, len(words)) + 1):
+                entry = self._spelling.entry(words.words[start:end])
+                if labels := self._table.get(entry) or self._without_ending(entry):
+                    yield start, end, labels
+                if words.pauses[end]:
+                    break
+
+    def _without_ending(self, entry: str) -> list[str]:
+        stems = (entry.removesuffix(ending) for ending in self._endings if entry.endswith(ending))
+        labels = next((self._table[stem] for stem in stems if stem in self._table), [])
+        return [label for label in labels if _kind(label) in self._inflected]
+
+    def _add(self, labels: str, entries: list[str]) -> None:
+        for entry in filter(None, entries):
+            self._table.setdefault(self._spelling.entry(self._spelling.words(entry).words), []).extend(labels.split())
+
+    def _add_terms(self, kind: str, path: Path) -> None:
+        """The values of a slot type, each its own feature."""
+        for _, row in read_table(path, ("id", "text")) if path.exists() else ():
+            for wording in (row["text"], *row.get("variants", "").split("|")) if not row.get("form") else ():
+                self._add(f"{kind}:{row['id']}", expand_choices(wording))
+
+
+def _kind(label: str) -> str:
+    return label.rstrip(_UNSURE).partition(":")[0]

@@ -1,0 +1,135 @@
+"""A pack's phrases with the user's own laid over them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from device_app.errors import InputError
+from device_app.language import Language
+from device_app.packs.pack import Pack
+from device_app.phrasebook import loader
+from device_app.phrasebook.entries import PLAN, Phrase, Reading, SlotValue, Value
+from device_app.phrasebook.index import PHRASE_ROOT, Index, cached_index, slot_root
+from device_app.phrasebook.opposites import Opposites
+from device_app.phrasebook.render import Renderer
+from device_app.phrasebook.user_phrase import UserPhrase
+from device_app.phrasebook.wording import Text
+from device_app.turn import Act, Clause, Utterance
+
+
+class _Shipped:
+    """What every set of user's phrases shares."""
+
+    def __init__(self, folders: Mapping[str, Path], cache_folder: Path | None) -> None:
+        self.languages = {code: Language.load(folder) for code, folder in folders.items()}
+        self.phrases, self.values = loader.load(folders)
+        self._folders = folders
+        self._cache_folder = cache_folder
+        self._indexes: dict[str, Index] = {}
+
+    def index(self, code: str) -> Index:
+        if code not in self._indexes:
+            path = self._cache_folder and self._cache_folder / f"phrase-index-{code}.txt"
+            patterns = ("language.toml", "verbs.tsv", f"{loader.PHRASES}/*.tsv", f"{loader.SLOTS}/*.tsv")
+            sources = (
+                file for folder in self._folders.values() for name in patterns for file in sorted(folder.glob(name))
+            )
+            self._indexes[code] = cached_index(path, sources, self.languages[code], self._texts(code))
+        return self._indexes[code]
+
+    def _texts(self, code: str) -> Iterator[tuple[str, str, Text]]:
+        yield from ((PHRASE_ROOT, phrase.id, phrase.texts[code]) for phrase in self.phrases.values())
+        for kind, by_id in self.values.items():
+            for value in by_id.values():
+                yield from ((slot_root(kind, form), value.id, text) for form, text in value.texts[code].items())
+
+
+class Phrasebook:
+    def __init__(self, shipped: _Shipped, user_phrases: Iterable[UserPhrase] = ()) -> None:
+        self._shipped = shipped
+        self.languages: Mapping[str, Language] = shipped.languages
+        self.slot_values: Mapping[str, Mapping[str, SlotValue]] = shipped.values
+        """By type, then by id. `number` and `digits` have none."""
+        forms = {code: loader.forms_of(shipped.values, code) for code in self.languages}
+        self.edited: dict[str, Phrase] = {}
+        """The phrases that the user added, corrected or marked."""
+        for entry in user_phrases:
+            base = self.edited.get(entry.id) or shipped.phrases.get(entry.id)
+            if phrase := loader.apply_user_phrase(entry, base, forms):
+                self.edited[entry.id] = phrase
+        self.all_phrases: Mapping[str, Phrase] = shipped.phrases | self.edited
+        """By id, the disabled ones too."""
+        self.phrases: Mapping[str, Phrase] = {
+            name: phrase for name, phrase in self.all_phrases.items() if not phrase.disabled
+        }
+        self._renderer = Renderer(shipped.values, self.languages)
+        self._opposites = {code: Opposites(shipped.values, language) for code, language in self.languages.items()}
+        self._user_indexes: dict[str, Index] = {}
+
+    @classmethod
+    def load(cls, pack: Pack, user_phrases: Iterable[UserPhrase] = ()) -> "Phrasebook":
+        """Of two user's phrases with one id, the later is laid over the earlier."""
+        return cls(_Shipped({side.language: side.folder for side in pack.sides}, pack.cache_folder), user_phrases)
+
+    def with_user_phrases(self, user_phrases: Iterable[UserPhrase]) -> "Phrasebook":
+        """The same shipped phrases, not read again, under these in place of the present user's phrases."""
+        return Phrasebook(self._shipped, user_phrases)
+
+    @cached_property
+    def domains(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(phrase.domain for phrase in self.phrases.values()))
+
+    def other_language(self, language: str) -> str:
+        if language not in self.languages:
+            raise InputError(f"This pack has no language '{language}': use {' or '.join(self.languages)}.")
+        return next(code for code in self.languages if code != language)
+
+    def plan(self, domain: str) -> list[Act]:
+        """The domain's interview, in order. A slot that is not filled stays in the fact as `{type}`."""
+        return [
+            self.act(Reading(phrase))
+            for phrase in self.phrases.values()
+            if PLAN in phrase.tags and phrase.domain == domain
+        ]
+
+    def utterance(self, phrase_id: str, language: str, female: bool = False) -> Utterance:
+        """For a phrase with no slots."""
+        phrase = self.all_phrases.get(phrase_id)
+        if phrase is None or phrase.slots:
+            raise InputError(f"There is no phrase '{phrase_id}' without slots: see 'dragoman phrases list'.")
+        return Utterance(language, (self.clause(Reading(phrase), language, female),))
+
+    def clause(self, reading: Reading, language: str, female: bool = False) -> Clause:
+        return self._renderer.clause(reading, language, female)
+
+    def value_text(self, value: Value, language: str, form: str = "") -> str:
+        return self._renderer.value(value, language, form).text
+
+    def surfaces(self, reading: Reading, language: str) -> Iterator[str]:
+        """The ways to say it, the main one first. Numbers are in digits."""
+        return self._renderer.surfaces(reading, language)
+
+    def act(self, reading: Reading) -> Act:
+        return self._renderer.act(reading)
+
+    def opposites(self, reading: Reading, language: str) -> list[Reading]:
+        """The same phrase with one value changed: another number, side or unit, or one that sounds alike in `language`."""
+        return self._opposites[language].of(reading)
+
+    def indexes(self, language: str) -> tuple[Index, Index]:
+        """Of the shipped wordings and of the user's. Only the first is ever written to disk."""
+        if language not in self._user_indexes:
+            texts = (
+                (PHRASE_ROOT, phrase.id, phrase.texts[language])
+                for phrase in self.edited.values()
+                if not phrase.disabled
+            )
+            self._user_indexes[language] = Index.build(self.languages[language], texts)
+        return self._shipped.index(language), self._user_indexes[language]
+
+
+def build_index_cache(pack: Pack) -> None:
+    """Checks the pack's phrasebook, and saves its indexes under the pack's cache folder."""
+    book = Phrasebook.load(pack)
+    for language in book.languages:
+        book.indexes(language)
