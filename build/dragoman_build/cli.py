@@ -7,6 +7,7 @@ from device_app.cli.dispatch import dispatch
 COMMANDS = {
     "evaluate": "measure accuracy and safety on test data",
     "bench": "measure speed and memory",
+    "soak": "run thousands of simulated turns with injected faults",
     "voice": "measure a voice by recognizing its output",
     "kit": "make a USB kit that installs or upgrades devices with no network",
 }

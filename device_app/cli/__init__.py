@@ -13,6 +13,7 @@ COMMANDS = {
     "doctor": "check the models and the hardware",
     "bundle": "export a pack for a device with no network",
     "phrases": "list, review, correct and record phrases",
+    "record": "list, export or wipe the conversations that were kept",
 }
 
 

@@ -1,0 +1,1 @@
+"""Runs the conversation for a long time on simulated devices, with faults."""

@@ -1,0 +1,115 @@
+"""The turns of a soak: an endless interview, with a fault now and then."""
+
+import random
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from device_app.pipeline import Pipeline
+
+from device_app.audio import Audio, join
+from device_app.conversation.actions import Activity, Exchanged, Heard
+from device_app.conversation.events import Sentence
+from device_app.conversation.values import Party
+from device_app.turn import ENGLISH
+from dragoman_build.soak import faults
+from dragoman_build.soak.room import Room
+from hw.events import Outcome
+
+_PHRASES = {
+    Party.OPERATOR: ("are-you-ok", "sit-down", "how-old", "where-live", "need-help-q", "understand-q", "come-with-me"),
+    Party.RESPONDENT: ("need-help", "dont-know", "thirsty", "need-interpreter", "dont-understand", "i-am-fine"),
+}
+_FAULT_SHARE = 0.1
+_RESPONDENT_SHARE = 0.4
+# The respondent's recognizer is several times dearer than the English one.
+_RESPONDENT_SPOKEN = 0.3
+
+
+@dataclass(frozen=True)
+class Saying:
+    text: str
+    audio: Audio
+
+
+def render_sayings(pipeline: Pipeline) -> dict[Party, list[Saying]]:
+    """In the pack's own voices."""
+    sayings: dict[Party, list[Saying]] = {}
+    for party, names in _PHRASES.items():
+        language = ENGLISH if party is Party.OPERATOR else pipeline.pack.other.language
+        utterances = [pipeline.phrasebook.utterance(f"conversation/{name}", language) for name in names]
+        sayings[party] = [Saying(each.text, join(list(pipeline.speech(language).stream(each)))) for each in utterances]
+    return sayings
+
+
+@dataclass
+class Tally:
+    turns: Counter[str] = field(default_factory=Counter)
+    faults: Counter[str] = field(default_factory=Counter)
+    translated: int = 0
+    lost_without_fault: int = 0
+    """Turns with no fault in them that got no result at all."""
+    recovery_s: list[float] = field(default_factory=list)
+
+
+class Interview:
+    def __init__(self, room: Room, sayings: dict[Party, list[Saying]], spoken_share: float, seed: int) -> None:
+        self.tally = Tally()
+        self._room = room
+        self._sayings = sayings
+        self._spoken_share = spoken_share
+        self._chance = random.Random(seed)
+
+    def warm_up(self) -> None:
+        """Everything once, so that what is loaded on first use does not count as growth."""
+        for party, sayings in self._sayings.items():
+            for saying in sayings:
+                self._room.speak(saying.audio, party)
+                self._room.settle()
+
+    def take_turn(self) -> None:
+        room, chance = self._room, self._chance
+        party = Party.RESPONDENT if chance.random() < _RESPONDENT_SHARE else Party.OPERATOR
+        saying = chance.choice(self._sayings[party])
+        fault = chance.choice(faults.FAULTS) if chance.random() < _FAULT_SHARE else None
+        share = self._spoken_share * (_RESPONDENT_SPOKEN if party is Party.RESPONDENT and self._spoken_share < 1 else 1)
+        spoken = chance.random() < share
+        self.tally.turns[f"{party}, {'spoken' if spoken else 'typed'}"] += 1
+        room.news.clear()
+        steps = (
+            self._spoken_steps(party, saying) if spoken else [lambda: room.runner.report(Sentence(party, saying.text))]
+        )
+        steps += [lambda: room.wait(0.3), self._approve, lambda: room.wait(0.3)]
+        strikes_at, mend = chance.randrange(len(steps)) if fault else None, None
+        for index, step in enumerate(steps):
+            if fault and index == strikes_at:
+                mend = faults.strike(fault, room, chance)
+            step()
+        if fault and mend:
+            room.wait(chance.uniform(0.5, 4))
+            self._recover(fault, mend)
+        room.settle()
+        self.tally.translated += any(isinstance(n, Exchanged) and n.outcome is Outcome.FINISHED for n in room.news)
+        self.tally.lost_without_fault += not fault and not any(isinstance(news, Heard) for news in room.news)
+
+    def _spoken_steps(self, party: Party, saying: Saying) -> list[Callable[[], object]]:
+        room, button = self._room, self._room.buttons[party]
+        half_s = saying.audio.duration_s / 2 + 0.15
+        begin = [lambda: room.utter(saying.audio), button.press]
+        return [*begin, lambda: room.wait(half_s), lambda: room.wait(half_s), button.release]
+
+    def _approve(self) -> None:
+        if self._room.status.activity is Activity.CONFIRMING:
+            self._room.wait(6)
+            self._room.hold(0.1)
+
+    def _recover(self, fault: str, mend: faults.Mend) -> None:
+        """Timed from the repair until nothing is reported lost. The turns that follow show that this is true."""
+        room = self._room
+        self.tally.faults[fault] += 1
+        mend()
+        mended_s, real_s = room.clock(), time.perf_counter()
+        room.catch_up()
+        room.until(lambda: not room.status.lost)
+        self.tally.recovery_s.append(room.clock() - mended_s + time.perf_counter() - real_s)

@@ -1,0 +1,49 @@
+"""Says aloud why the kiosk cannot start. It needs no pack, since the pack may be the fault."""
+
+import contextlib
+import os
+import queue
+import time
+
+from device_app.audio import Audio
+from device_app.config import Config
+from device_app.conversation.prompts import english_prompts, spare_voice
+from device_app.errors import DragomanError, InputError, PackError
+from device_app.speak.voice import load_voice, say
+from device_app.turn import ENGLISH
+from hw.events import DeviceLost, DeviceReady, Event, PlaybackEnded
+from hw.sound.output import DeviceOutput
+from hw.tones import TONE_RATE_HZ, Tone, tone
+
+_PROMPTS = ((PackError, "start-no-pack"), (InputError, "start-bad-config"))
+_PATIENCE_S = 15.0
+# A service is restarted at once, and would otherwise say this without a break.
+_SERVICE_PAUSE_S = 30.0
+
+
+def announce_fault(config: Config, error: Exception) -> None:
+    prompt_id = next((name for kind, name in _PROMPTS if isinstance(error, kind)), "start-fault")
+    sounds = [Audio(tone(Tone.FAILED), TONE_RATE_HZ)]
+    with contextlib.suppress(DragomanError, OSError):
+        voice = load_voice(spare_voice(ENGLISH))
+        sounds.append(say(voice, english_prompts()[prompt_id, False].text))
+    sound = config.sound
+    # It holds nothing private, so the loudspeaker may stand in for a missing headset.
+    heard = sound.headset and not config.unattended and _play(sounds, sound.headset, sound.headset_volume)
+    if not heard and not config.quiet:
+        _play(sounds, sound.loudspeaker, sound.volume)
+    if "NOTIFY_SOCKET" in os.environ:
+        time.sleep(_SERVICE_PAUSE_S)
+
+
+def _play(sounds: list[Audio], device: str | None, volume: float) -> bool:
+    events: queue.SimpleQueue[Event] = queue.SimpleQueue()
+    with contextlib.closing(DeviceOutput("output", device, events.put, volume)) as output:
+        with contextlib.suppress(queue.Empty):
+            while not isinstance(event := events.get(timeout=_PATIENCE_S), DeviceLost):
+                if isinstance(event, DeviceReady):
+                    for tag, sound in enumerate(sounds, 1):
+                        output.play(tag, sound.samples, sound.rate_hz)
+                elif isinstance(event, PlaybackEnded) and event.tag == len(sounds):
+                    return True
+        return False
