@@ -11,7 +11,7 @@ from device_app.packs.download import UnavailableError, WrongFileError
 from device_app.packs.files import MEGABYTE, digests, replacing, require_space
 from device_app.packs.manifest import Candidate, Manifest, read_manifest
 from device_app.packs.pack import Model
-from device_app.packs.record import RECEIPT, RECORD, Selection, decode_record, read_receipt
+from device_app.packs.record import CACHE, RECEIPT, RECORD, Selection, decode_record, read_receipt, text_digests
 from device_app.packs.store import Installation, other_language
 from device_app.packs.supply import model_folder_name
 from device_app.turn import ENGLISH
@@ -25,8 +25,9 @@ def write_bundle(installation: Installation, target: Path) -> None:
     pair = installation.record.pair
     if damaged := installation.damaged_files():
         raise PackError(f"{damaged[0]} is damaged: run `dragoman setup {pair}` first.")
+    cached = [f"{CACHE}/{name}" for name in digests(installation.folder / CACHE)]
     members = {RECORD: installation.folder / RECORD}
-    members |= {_PACK + name: installation.folder / name for name in installation.record.files}
+    members |= {_PACK + name: installation.folder / name for name in [*installation.record.files, *cached]}
     for folder in installation.model_folders:
         members |= {
             f"{_MODELS}{folder.name}/{name}": folder / name for name in [RECEIPT, *(read_receipt(folder) or ())]
@@ -65,7 +66,7 @@ class BundleSupply:
     def write_text(self, version: Path) -> dict[str, Manifest]:
         pair = self._record.pair
         extract(self._archive, _PACK, version)
-        if digests(version) != self._record.files:
+        if text_digests(version) != self._record.files:
             raise WrongFileError("its text does not have the listed checksums")
         folders = {ENGLISH: ENGLISH, other_language(pair): pair}
         return {language: read_manifest(version / folder, language) for language, folder in folders.items()}

@@ -15,11 +15,11 @@ from device_app.packs import tidy
 from device_app.packs.child import run_in_child
 from device_app.packs.choose import Chooser, check_chosen
 from device_app.packs.download import UnavailableError
-from device_app.packs.files import differing, digests, is_disk_full, replacing, sync, sync_tree
+from device_app.packs.files import copy_files, differing, digests, is_disk_full, replacing, sync, sync_tree
 from device_app.packs.home import Home
 from device_app.packs.manifest import Role
 from device_app.packs.prepare import finish_pack
-from device_app.packs.record import CACHE, FORMAT, RECORD, PackRecord, Selection, encode, read_record
+from device_app.packs.record import CACHE, FORMAT, RECORD, PackRecord, Selection, encode, read_record, text_digests
 from device_app.packs.report import Miss, Reporter
 from device_app.packs.store import Installation, assemble, current_version
 from device_app.packs.supply import Supply
@@ -86,8 +86,9 @@ def _install(home: Home, pair: str, supply: Supply, wishes: Mapping[str, Any], r
     for role in Role:
         for manifest in manifests.values():
             chooser.fill(manifest, role)
-    if previous and not any((version / CACHE).iterdir()):
-        _copy_cache(previous, version)
+    if previous and (previous.folder / CACHE).is_dir() and not any((version / CACHE).iterdir()):
+        # So that only new sentences need synthesis.
+        copy_files(previous.folder / CACHE, version / CACHE)
     # The user's own phrases are no part of a pack, which may be bundled and passed on.
     pack = dataclasses.replace(assemble(home, pair, version, chooser.installed), user_folder=version / "no-user")
     try:
@@ -96,8 +97,8 @@ def _install(home: Home, pair: str, supply: Supply, wishes: Mapping[str, Any], r
     except UnavailableError as error:
         problem = str(error).replace(f"{version}/", "")
         raise PackError(f"The text of {pair} cannot be used: {problem}. Nothing was changed.") from error
-    record = PackRecord(FORMAT, pair, selection, tuple(chooser.installed), digests(version))
-    changed = previous is None or record != previous.record or bool(differing(previous.folder, record.files))
+    record = PackRecord(FORMAT, pair, selection, tuple(chooser.installed), text_digests(version))
+    changed = previous is None or not _is_the_same(previous, version, record)
     if changed:
         _switch_over(home, version, record)
     return Outcome(record, tuple(chooser.misses), changed)
@@ -111,14 +112,9 @@ def _previous(home: Home, pair: str) -> Installation | None:
         return None
 
 
-def _copy_cache(previous: Installation, version: Path) -> None:
-    """So that only new sentences need synthesis."""
-    cached = {name: digest for name, digest in previous.record.files.items() if name.startswith(f"{CACHE}/")}
-    damaged = set(differing(previous.folder, cached))
-    for name in cached:
-        if previous.folder / name not in damaged:
-            (version / name).parent.mkdir(parents=True, exist_ok=True)
-            (version / name).write_bytes((previous.folder / name).read_bytes())
+def _is_the_same(previous: Installation, version: Path, record: PackRecord) -> bool:
+    intact = record == previous.record and not differing(previous.folder, record.files)
+    return intact and digests(previous.folder / CACHE) == digests(version / CACHE)
 
 
 def _switch_over(home: Home, version: Path, record: PackRecord) -> None:

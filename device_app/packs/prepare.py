@@ -56,3 +56,12 @@ def _convert_whisper(job: Conversion) -> None:
 
 def finish_pack(pack: Pack) -> None:
     """Reads all of the pack's text, so that a mistake in it stops `setup` and not a conversation."""
+    from device_app.conversation import prompts
+    from device_app.phrasebook import build_index_cache
+    from device_app.speak.cache import build_cache
+
+    # A pack with no prompts yet can still translate files.
+    if (pack.other.folder / prompts.FILE).exists():
+        prompts.respondent_prompts(pack.other)
+    build_index_cache(pack)
+    build_cache(pack)

@@ -49,7 +49,7 @@ class PackRecord(Strict, frozen=True):
     selection: Selection
     models: tuple[InstalledModel, ...]
     files: dict[str, Sha256]
-    """The pack's text and cache."""
+    """The pack's text. Its cache is left out: that checks itself, and a newer program may bring it up to date."""
 
 
 class _Versioned(msgspec.Struct):
@@ -74,6 +74,10 @@ def decode_record(content: bytes, origin: Path) -> PackRecord:
 
 def read_record(version: Path) -> PackRecord:
     return decode_record((version / RECORD).read_bytes(), version / RECORD)
+
+
+def text_digests(version: Path) -> dict[str, str]:
+    return {name: digest for name, digest in digests(version).items() if not name.startswith(f"{CACHE}/")}
 
 
 def write_receipt(model_folder: Path) -> None:

@@ -107,6 +107,14 @@ def test_with_no_working_voice_the_previous_pack_stays(source, tiny_home, capsys
     assert tidy.versions(tiny_home) == [version] == [current_version(tiny_home, PAIR)]
 
 
+def test_a_mistake_in_the_text_stops_setup_and_names_its_line(source, tiny_home, capsys):
+    version = current_version(tiny_home, PAIR)
+    (source.other / "phrases" / "talk.tsv").write_text("id\ttext\nstpo\tHalt!\n")
+    assert source.setup() == 1
+    assert "cannot be used: en-xx/phrases/talk.tsv:2" in capsys.readouterr().err
+    assert current_version(tiny_home, PAIR) == version
+
+
 def test_vosk_passes_its_test_but_not_over_the_memory_budget(source, capsys):
     (source.other / "models" / "korean").symlink_to(vosk_model.vosk_model())
     vosk = {"name": "vosk", "backend": "vosk", "licence": "unknown", "folder": "korean"}
