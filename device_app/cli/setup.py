@@ -8,12 +8,12 @@ from pathlib import Path
 import msgspec
 
 from device_app.errors import InputError
-from device_app.packs.bundle import open_bundle
+from device_app.packs.bundle import SUFFIX, open_bundle
 from device_app.packs.download import PATIENCE_S, Downloader
 from device_app.packs.fetch import Fetcher
 from device_app.packs.home import Home, check_pair, homes
 from device_app.packs.install import install
-from device_app.packs.manifest import Profile
+from device_app.packs.manifest import MANIFEST, Profile
 from device_app.packs.record import Selection
 from device_app.packs.report import Reporter, summary
 from device_app.packs.supply import SourceSupply, Supply, shipped_pairs
@@ -66,6 +66,8 @@ def _open_supply(
     arguments: argparse.Namespace, home: Home, reporter: Reporter
 ) -> contextlib.AbstractContextManager[Supply]:
     source: Path | None = arguments.source
+    if source is not None and (inside := source / f"{arguments.pair}{SUFFIX}").is_file():
+        source = source if (source / MANIFEST).exists() else inside
     if source is not None and source.is_file():
         return open_bundle(source, arguments.pair)
     if source is not None and not source.is_dir():

@@ -41,7 +41,8 @@ class Downloader:
         patience_s = self._patience_s or PATIENCE_S
         if url.startswith(HUB):
             url = f"{(os.environ.get('HF_ENDPOINT') or HUB).rstrip('/')}/{url.removeprefix(HUB)}"
-            patience_s = self._patience_s or float(os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT") or PATIENCE_S)
+            if not self._patience_s and (seconds := os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT", "")).isdecimal():
+                patience_s = max(patience_s, int(seconds))
         target.touch()
         furthest, tries = target.stat().st_size, 0
         while (have := target.stat().st_size) != size:

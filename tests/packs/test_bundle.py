@@ -20,7 +20,7 @@ def test_carries_a_pack_to_a_device_that_has_never_been_online(source, hosted, s
     original, bundle = open_installation(PAIR), make_bundle(tmp_path)
     server.requests.clear()
     monkeypatch.setenv("DRAGOMAN_HOME", str(tmp_path / "device"))
-    assert main(["setup", PAIR, "--from", str(bundle)]) == 0
+    assert main(["setup", PAIR, "--from", str(bundle.parent)]) == 0
     copy = open_installation(PAIR)
     assert (copy.record.files, copy.damaged_files(), server.requests) == (original.record.files, [], [])
     assert [folder.name for folder in copy.model_folders] == [folder.name for folder in original.model_folders]
