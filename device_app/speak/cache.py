@@ -11,6 +11,7 @@ import soundfile
 from device_app.audio import Audio, join
 from device_app.packs.files import replacing
 from device_app.packs.pack import Model, Pack, Side
+from device_app.phrasebook.entries import DANGER, URGENT
 from device_app.speak.script import Script
 from device_app.speak.sentence import Sentence
 from device_app.speak.shipped_text import phrase_rows, rows
@@ -19,7 +20,6 @@ from device_app.turn import Clause
 
 _FOLDER = "speech-1"
 _MEMORY_BYTES = 8_000_000
-_FIRST_TAGS = ("urgent", "danger")
 
 
 class RecentSpeech:
@@ -94,7 +94,7 @@ def _render(pack: Pack, side: Side, prepared: PreparedSpeech, deadline: float) -
 
 def _shipped_clauses(pack: Pack, side: Side) -> Iterator[Clause]:
     phrases = list(phrase_rows(pack.english.folder, side.folder))
-    chosen = [row for tag in _FIRST_TAGS for english, row in phrases if tag in english["tags"].split()]
+    chosen = [row for tag in (URGENT, DANGER) for english, row in phrases if tag in english["tags"].split()]
     for row in [*chosen, *rows(side.folder, "prompts.tsv")]:
         for gender in ("", "_f"):
             if (text := row.get(f"text{gender}")) and "{" not in text:

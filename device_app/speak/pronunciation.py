@@ -76,6 +76,7 @@ class Pronunciation:
         self.falling_question = re.compile(spoken.get("falling_question", _NEVER))
         self.before_sounds = Rewrites(spoken.get("for_the_voice", ()))
         self.for_espeak = Rewrites(spoken.get("for_espeak", ()))
+        self.skeleton = Rewrites(spoken.get("skeleton", [(".", "")]))
         self.sounds: Mapping[str, tuple[str, str]] = {key: (a, b) for key, (a, b) in data.get("sounds", {}).items()}
         self.stresses = tuple(
             Stress(tuple(map(re.compile, rule["where"])), rule["espeak"], rule["ipa"])

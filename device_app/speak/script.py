@@ -28,6 +28,15 @@ class Script:
         """Empty for a language that has no romanization."""
         return self._romanizer.romanize(clause) if self._romanizer else ""
 
+    def romanization_fault(self, clause: Clause) -> str | None:
+        """The voice says the romanization and the screen shows the text, so the two must be the same words."""
+        if self.rules.sounds and (strange := re.sub(r"[\W\d]", "", self._sound.sub("", clause.spoken or ""))):
+            return f"has letters that the romanization lacks ({' '.join(dict.fromkeys(strange))})"
+        said, written = self.romanize(clause), self.romanize(Clause(clause.text))
+        if self.rules.skeleton(said) != self.rules.skeleton(written):
+            return f"does not spell the same words as the text, which reads roughly '{written}'"
+        return None
+
     def sentences(self, clause: Clause) -> list[Sentence]:
         rules = self.rules
         if rules.voice_reads is Source.SOUNDS:

@@ -9,8 +9,6 @@ from device_app.phrasebook.user_phrase import UserPhrase
 from device_app.speak.shipped_text import rows
 from device_app.turn import Clause
 
-RECORD_FIRST = frozenset({"urgent", "critical", "danger"})
-
 
 @dataclass(frozen=True)
 class Entry:

@@ -4,6 +4,7 @@ import csv
 import hashlib
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,12 +50,8 @@ class Row:
         return UserPhrase(full_id, self.text, self.spoken, self.variants, bool(self.disabled), bool(self.reviewed))
 
 
-def read_phrases(path: Path, languages: Sequence[str]) -> list[UserPhrase]:
-    """`languages` are the pack's two codes, which head the columns."""
-    return [row.phrase for row in read_rows(path, languages)]
-
-
 def read_rows(path: Path, languages: Sequence[str]) -> list[Row]:
+    """`languages` are the pack's two codes, which head the columns."""
     lines = io.StringIO(read_text(path, MAX_FILE_MB), newline=None).readlines()
     header_line, delimiter, header = _find_header(path, lines, languages)
     rows: dict[str, Row] = {}
@@ -125,7 +122,7 @@ def _records(path: Path, lines: Sequence[str], offset: int, delimiter: str) -> l
 
 
 def _clean(cell: str) -> str:
-    cell = " ".join(_INVISIBLE.sub("", cell).split())
+    cell = " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", cell)).split())
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 

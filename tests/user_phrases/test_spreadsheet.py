@@ -3,7 +3,7 @@ import random
 import pytest
 
 from device_app.errors import InputError
-from device_app.user_phrases.spreadsheet import read_phrases, read_rows, write_table
+from device_app.user_phrases.spreadsheet import read_rows, write_table
 
 LANGUAGES = ("en", "fa")
 EXPECTED = [{"en": "Wait, please.", "fa": "صبر کنید."}, {"en": 'Say "yes".', "fa": "بگویید بله."}]
@@ -15,7 +15,7 @@ def read(tmp_path):
     def read(content):
         path = tmp_path / "phrases.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_phrases(path, LANGUAGES)
+        return [row.phrase for row in read_rows(path, LANGUAGES)]
 
     return read
 
@@ -71,7 +71,7 @@ def test_a_fault_is_named_with_its_line(read, content, message):
 
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"Cannot read .*absent\.csv"):
-        read_phrases(tmp_path / "absent.csv", LANGUAGES)
+        read_rows(tmp_path / "absent.csv", LANGUAGES)
 
 
 def test_optional_columns(read):
@@ -93,3 +93,7 @@ def test_written_cells_are_no_formulas_and_read_back_unchanged(tmp_path, delimit
 
 def test_a_long_file_loses_no_row(read):
     assert len(read("en\tfa\n" + "".join(f"Line {n}\tخط {n}\n" for n in range(15_000)))) == 15_000
+
+
+def test_letters_saved_in_two_parts_are_the_same_letters(read):
+    assert read("en,fa\nWater,\u0627\u0653\u0628\n") == read("en,fa\nWater,\u0622\u0628\n")

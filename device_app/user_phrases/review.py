@@ -1,0 +1,75 @@
+"""Questions a phrase before it is imported."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from device_app.check import check_translation
+from device_app.errors import InputError
+from device_app.language import Language
+from device_app.packs.pack import Pack
+from device_app.phrasebook import Phrasebook
+from device_app.phrasebook.wording import SLOT_PATTERN
+from device_app.speak.script import Script
+from device_app.turn import Clause
+from device_app.user_phrases.catalogue import Entry
+
+_AGREEMENT = re.compile(r"<[^<>/]*/([^<>]*)>")
+
+
+class Review:
+    def __init__(self, pack: Pack) -> None:
+        self._pack = pack
+        self._languages = {side.language: Language.load(side.folder) for side in pack.sides}
+
+    @cached_property
+    def _scripts(self) -> dict[str, Script]:
+        return {side.language: Script(side.folder) for side in self._pack.sides}
+
+    @cached_property
+    def _phrasebook(self) -> Phrasebook:
+        return Phrasebook.load(self._pack)
+
+    def faults(self, before: Entry, after: Entry) -> Iterator[str]:
+        """What makes a phrase unusable, whoever insists."""
+        for code in self._languages:
+            clause = after.clause(code)
+            if not clause.text:
+                yield f"no phrase has the id '{after.id}', and a new one needs text under '{code}'"
+            elif clause != before.clause(code) or after.own.variants != before.own.variants:
+                yield from self._wording_faults(after, code)
+
+    def doubts(self, before: Entry, after: Entry) -> Iterator[str]:
+        """Where the two languages seem to disagree."""
+        english, other = self._languages.values()
+        for source, target in ((english, other), (other, english)):
+            text, translation = (after.clause(side.code).text for side in (source, target))
+            is_new = (text, translation) != tuple(before.clause(side.code).text for side in (source, target))
+            known = () if is_new else before.own.variants.get(source.code, ())
+            variants = [variant for variant in after.own.variants.get(source.code, ()) if variant not in known]
+            for wording in [text, *variants] if is_new else variants:
+                pair = [
+                    _without_slots(each) if after.has_slots(source.code) else each for each in (wording, translation)
+                ]
+                for reason in check_translation(pair[0], pair[1], source, target):
+                    yield reason.detail if wording == text else f"in the variant '{wording}', {reason.detail}"
+
+    def _wording_faults(self, entry: Entry, code: str) -> Iterator[str]:
+        clause = entry.clause(code)
+        if not any(letter.isalnum() for letter in clause.text):
+            yield f"the '{code}' cell has no words"
+        if entry.has_slots(code):
+            try:
+                self._phrasebook.with_user_phrases([entry.own])
+            except InputError as error:
+                yield str(error).rstrip(".")
+                return
+        if clause.spoken and code in entry.own.spoken:
+            bare = Clause(_without_slots(clause.text), _without_slots(clause.spoken))
+            if fault := self._scripts[code].romanization_fault(bare):
+                yield f"the '{code}_spoken' cell {fault}; correct it or leave it empty"
+
+
+def _without_slots(wording: str) -> str:
+    """Both languages fill a slot with the same value, so only the words around it can disagree."""
+    return _AGREEMENT.sub(r"\1", SLOT_PATTERN.sub("", wording))
