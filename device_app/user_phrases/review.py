@@ -1,15 +1,16 @@
 """Questions a phrase before it is imported."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import permutations
 
 from device_app.check import check_translation
 from device_app.errors import InputError
 from device_app.language import Language
 from device_app.packs.pack import Pack
-from device_app.phrasebook import Phrasebook
-from device_app.phrasebook.wording import SLOT_PATTERN
+from device_app.phrasebook import Phrasebook, Reading, UserPhrase, Value
+from device_app.phrasebook.wording import SLOT_PATTERN, Slot
 from device_app.speak.script import Script
 from device_app.turn import Clause
 from device_app.user_phrases.catalogue import Entry
@@ -40,19 +41,33 @@ class Review:
                 yield from self._wording_faults(after, code)
 
     def doubts(self, before: Entry, after: Entry) -> Iterator[str]:
-        """Where the two languages seem to disagree."""
-        english, other = self._languages.values()
-        for source, target in ((english, other), (other, english)):
-            text, translation = (after.clause(side.code).text for side in (source, target))
-            is_new = (text, translation) != tuple(before.clause(side.code).text for side in (source, target))
-            known = () if is_new else before.own.variants.get(source.code, ())
+        """Where the two languages seem to disagree, in what is new."""
+        is_reworded = bool(after.own.text) and after.own.text != before.own.text
+        for source, target in permutations(self._languages.values()):
+            known = () if is_reworded else before.own.variants.get(source.code, ())
             variants = [variant for variant in after.own.variants.get(source.code, ()) if variant not in known]
-            for wording in [text, *variants] if is_new else variants:
-                pair = [
-                    _without_slots(each) if after.has_slots(source.code) else each for each in (wording, translation)
-                ]
-                for reason in check_translation(pair[0], pair[1], source, target):
+            text = after.clause(source.code).text
+            for wording in [text, *variants] if is_reworded else variants:
+                sample = self._filled(after, source.code, wording)
+                translation = self._filled(after, target.code, after.clause(target.code).text)
+                for reason in check_translation(sample, translation, source, target):
                     yield reason.detail if wording == text else f"in the variant '{wording}', {reason.detail}"
+
+    def _filled(self, entry: Entry, code: str, wording: str) -> str:
+        """With a value in each slot, since a slot's form may carry the "my" that the other language has as a word."""
+        if not entry.has_slots(code):
+            return wording
+        book = self._phrasebook.with_user_phrases([UserPhrase(entry.id, {code: wording})])
+        phrase = book.phrases[entry.id]
+        return book.clause(Reading(phrase, self._sample_values(phrase.slots)), code).text
+
+    def _sample_values(self, slots: Iterable[Slot]) -> tuple[tuple[str, Value], ...]:
+        values = {}
+        for number, slot in enumerate(slots, 2):
+            listed = next(iter(self._phrasebook.slot_values.get(slot.type, {}).values()), None)
+            inner = self._sample_values(listed.slots) if listed else ()
+            values[slot.name] = Value(slot.type, listed.id if listed else str(number), inner)
+        return tuple(sorted(values.items()))
 
     def _wording_faults(self, entry: Entry, code: str) -> Iterator[str]:
         clause = entry.clause(code)
@@ -71,5 +86,4 @@ class Review:
 
 
 def _without_slots(wording: str) -> str:
-    """Both languages fill a slot with the same value, so only the words around it can disagree."""
     return _AGREEMENT.sub(r"\1", SLOT_PATTERN.sub("", wording))

@@ -151,9 +151,14 @@ def test_an_unusable_row_cannot_be_insisted_on(phrases, sheet, table, message):
 
 
 def test_a_variant_is_checked_too(phrases, sheet):
-    report = phrases("import", sheet("id,en_variants\nclinic/wait,stay here | do not wait here"), status=1)
-    assert "'do not wait here'" in report
-    assert "stay here" not in report
+    report = phrases("import", sheet("id,en_variants\nclinic/thirsty,I feel thirsty | I am not thirsty"), status=1)
+    assert "'I am not thirsty'" in report
+    assert "I feel" not in report
+
+
+def test_a_phrase_with_slots_is_checked_with_values_in_them(phrases, sheet):
+    assert "negation" in phrases("import", sheet("id,fa\nclinic/take,{dose} نخورید."), status=1)
+    assert "Changed 1" in phrases("import", sheet("id,fa\nclinic/take,{dose} بخورید."))
 
 
 def test_a_row_without_an_id_corrects_the_phrase_with_its_english(small, phrases, sheet):
