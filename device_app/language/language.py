@@ -25,6 +25,10 @@ class Language:
         self.rules = rules
         self.code: str = rules.get("code")
         self.name: str = rules.get("name")
+        self.heard_as: list[str] = rules.get("heard_as", [self.code])
+        """The codes that a recognizer gives to speech in this language."""
+        self.comma: str = rules.get("output.comma", ",")
+        self.letter_weight: float = rules.get("letter_weight", 1.0)
         self._script = rules.compile(rf"(?=\p{{L}})\p{{Script_Extensions={rules.get('script')}}}", whole_words=False)
 
     @classmethod
@@ -87,11 +91,6 @@ class Language:
     def join_spoken(self, spoken: str) -> str:
         """Mends a romanization where a slot's value meets an ending."""
         return rewrite(spoken, self._spoken_joins)
-
-    @cached_property
-    def either(self) -> Clause:
-        """What stands between two values when it is not known which was meant."""
-        return Clause(**self.rules.get("output.either"))
 
     def to_latin(self, word: str) -> str:
         """A rough romanization of an unknown name."""

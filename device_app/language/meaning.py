@@ -47,14 +47,16 @@ class Meaning:
             self._add(label, entries)
 
     def mentions(self, words: Words) -> list[Mention]:
-        """In order. Within a kind, a longer match hides those inside it; on the same words, the first source counts."""
+        """In order. Within a kind, a longer match hides those inside it; the first source says if it is sure."""
         labelled: dict[tuple[str, int, int], list[str]] = {}
         for source in (self._from_numbers, self._from_verbs, self._from_patterns, self._from_table):
             fresh = defaultdict(list)
             for start, end, labels in source(words):
                 for label in labels:
                     fresh[_kind(label), start, end].append(label)
-            labelled = fresh | labelled
+            for span, labels in fresh.items():
+                if labelled.setdefault(span, labels) is not labels and labelled[span][0].endswith(_UNSURE):
+                    labelled[span] += labels
         idiomatic = {place for start, end, _ in words.find(self._idioms) for place in range(start, end)}
         covered: set[tuple[str, int]] = set()
         mentions = []

@@ -18,12 +18,16 @@ NUMBER_SLOT = "\ue001"
 """These two stand, as words, for the slots of a wording."""
 
 Pattern = regex.Pattern[str]
+_WHOLE_WORDS = r"(?:(?<!\S)(?:{})(?!\S))"
 _NEVER = "(?!)"
-_LIST_NAME = regex.compile(r"@([a-z_]+)")
+_LIST_NAME = regex.compile(r"([@%])([a-z_]+)")
 
 
 class Rules:
-    """A pattern sees words and the marks `,` `.` `?` with one space between them. `@name` stands for a list."""
+    """A pattern sees words and the marks `,` `.` `?` with one space between them.
+
+    In it, `@name` is a named pattern as whole words, and `%name` is the same as it stands.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -78,16 +82,17 @@ class Rules:
     def compile(self, source: str, whole_words: bool = True) -> Pattern:
         expanded = self.plain(self._expand(source, ()))
         try:
-            return regex.compile(rf"(?<!\S)(?:{expanded})(?!\S)" if whole_words else expanded)
+            return regex.compile(_WHOLE_WORDS.format(expanded) if whole_words else expanded)
         except regex.error as error:
             raise PackError(f"{self.path}: {error.msg} in the pattern '{source}'.") from error
 
     def _expand(self, source: str, within: Sequence[str]) -> str:
         def named(found: regex.Match[str]) -> str:
-            name = found[1]
+            sigil, name = found.groups()
             if name not in self._named or name in within:
-                raise PackError(f"{self.path}: '@{name}' is not under [patterns], or holds itself.")
-            return f"(?:{self._expand(self._named[name], (*within, name))})"
+                raise PackError(f"{self.path}: '{found[0]}' is not under [patterns], or holds itself.")
+            inner = self._expand(self._named[name], (*within, name))
+            return _WHOLE_WORDS.format(inner) if sigil == "@" else f"(?:{inner})"
 
         return _LIST_NAME.sub(named, source.replace("\n", ""))
 

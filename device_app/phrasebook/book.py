@@ -1,6 +1,6 @@
 """A pack's phrases with the user's own laid over them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -8,12 +8,12 @@ from device_app.errors import InputError
 from device_app.language import Language
 from device_app.packs.pack import Pack
 from device_app.phrasebook import loader
-from device_app.phrasebook.entries import PLAN, Phrase, Reading, SlotValue, Value
-from device_app.phrasebook.index import PHRASE_ROOT, Index, cached_index, slot_root
+from device_app.phrasebook.entries import DANGER, PLAN, Phrase, Reading, SlotValue, Value
+from device_app.phrasebook.index import PHRASE_ROOT, Index, Source, cached_lines, slot_root
 from device_app.phrasebook.opposites import Opposites
 from device_app.phrasebook.render import Renderer
+from device_app.phrasebook.sound_index import SoundIndex, sound_lines
 from device_app.phrasebook.user_phrase import UserPhrase
-from device_app.phrasebook.wording import Text
 from device_app.turn import Act, Clause, Utterance
 
 
@@ -29,19 +29,25 @@ class _Shipped:
 
     def index(self, code: str) -> Index:
         if code not in self._indexes:
-            path = self._cache_folder and self._cache_folder / f"phrase-index-{code}.txt"
-            patterns = ("language.toml", "verbs.tsv", f"{loader.PHRASES}/*.tsv", f"{loader.SLOTS}/*.tsv")
-            sources = (
-                file for folder in self._folders.values() for name in patterns for file in sorted(folder.glob(name))
+            lines = self._cached(
+                f"phrase-index-{code}", lambda: Index.build(self.languages[code], self._texts(code)).lines
             )
-            self._indexes[code] = cached_index(path, sources, self.languages[code], self._texts(code))
+            self._indexes[code] = Index(lines)
         return self._indexes[code]
 
-    def _texts(self, code: str) -> Iterator[tuple[str, str, Text]]:
-        yield from ((PHRASE_ROOT, phrase.id, phrase.texts[code]) for phrase in self.phrases.values())
+    def sound_lines(self, code: str) -> list[str]:
+        return self._cached(f"sound-index-{code}", lambda: sound_lines(self.languages[code], self._texts(code)))
+
+    def _cached(self, name: str, build: Callable[[], list[str]]) -> list[str]:
+        patterns = ("language.toml", "verbs.tsv", f"{loader.PHRASES}/*.tsv", f"{loader.SLOTS}/*.tsv")
+        sources = (file for folder in self._folders.values() for name in patterns for file in sorted(folder.glob(name)))
+        return cached_lines(self._cache_folder and self._cache_folder / f"{name}.txt", sources, build)
+
+    def _texts(self, code: str) -> Iterator[Source]:
+        yield from (_source(phrase, code) for phrase in self.phrases.values())
         for kind, by_id in self.values.items():
             for value in by_id.values():
-                yield from ((slot_root(kind, form), value.id, text) for form, text in value.texts[code].items())
+                yield from (Source(slot_root(kind, form), value.id, text) for form, text in value.texts[code].items())
 
 
 class Phrasebook:
@@ -65,6 +71,7 @@ class Phrasebook:
         self._renderer = Renderer(shipped.values, self.languages)
         self._opposites = {code: Opposites(shipped.values, language) for code, language in self.languages.items()}
         self._user_indexes: dict[str, Index] = {}
+        self._sound_indexes: dict[str, SoundIndex] = {}
 
     @classmethod
     def load(cls, pack: Pack, user_phrases: Iterable[UserPhrase] = ()) -> "Phrasebook":
@@ -119,13 +126,22 @@ class Phrasebook:
     def indexes(self, language: str) -> tuple[Index, Index]:
         """Of the shipped wordings and of the user's. Only the first is ever written to disk."""
         if language not in self._user_indexes:
-            texts = (
-                (PHRASE_ROOT, phrase.id, phrase.texts[language])
-                for phrase in self.edited.values()
-                if not phrase.disabled
-            )
-            self._user_indexes[language] = Index.build(self.languages[language], texts)
+            self._user_indexes[language] = Index.build(self.languages[language], self._user_texts(language))
         return self._shipped.index(language), self._user_indexes[language]
+
+    def sound_index(self, language: str) -> SoundIndex:
+        if language not in self._sound_indexes:
+            rules = self.languages[language]
+            lines = self._shipped.sound_lines(language) + sound_lines(rules, self._user_texts(language))
+            self._sound_indexes[language] = SoundIndex(rules, lines)
+        return self._sound_indexes[language]
+
+    def _user_texts(self, language: str) -> Iterator[Source]:
+        return (_source(phrase, language) for phrase in self.edited.values() if not phrase.disabled)
+
+
+def _source(phrase: Phrase, language: str) -> Source:
+    return Source(PHRASE_ROOT, phrase.id, phrase.texts[language], DANGER in phrase.tags)
 
 
 def build_index_cache(pack: Pack) -> None:
@@ -133,3 +149,4 @@ def build_index_cache(pack: Pack) -> None:
     book = Phrasebook.load(pack)
     for language in book.languages:
         book.indexes(language)
+        book.sound_index(language)

@@ -12,8 +12,6 @@ USER_DOMAIN = "user"
 
 SERIES = "+"
 """The id of a value made of its parts, one after another: a first name and a family name."""
-EITHER = "/"
-"""The id of a value that is one of its parts: the speaker's word covers both, as a word for hand and arm does."""
 UNLISTED = "?"
 """The id of a name that the phrasebook lacks."""
 
@@ -67,9 +65,9 @@ class Value:
 
     type: str
     id: str
-    """A SlotValue's id; the digits of a number or a digit string; or SERIES, EITHER or UNLISTED."""
+    """A SlotValue's id; the digits of a number or a digit string; or SERIES or UNLISTED."""
     values: tuple[tuple[str, "Value"], ...] = ()
-    """What fills its own slots, sorted by slot name. For SERIES and EITHER, its parts in order."""
+    """What fills its own slots, sorted by slot name. For SERIES, its parts in order."""
     heard: tuple[str, str] | None = None
     """For UNLISTED: the language and the word."""
 

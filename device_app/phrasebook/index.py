@@ -8,9 +8,11 @@ import hashlib
 import itertools
 import os
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from device_app.language import Language
 from device_app.language.rules import NUMBER_SLOT, SLOT
@@ -20,7 +22,15 @@ from device_app.phrasebook.wording import NUMBER, Agreement, Slot, Text, Wording
 PHRASE_ROOT = ":"
 ASIDE = "|"
 _VOCABULARY_ROOT = "="
+_DANGER_ROOT = "!"
 _AFTER_ALL = "\U0010ffff"
+
+
+class Source(NamedTuple):
+    root: str
+    owner: str
+    text: Text
+    danger: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,13 +48,15 @@ class Index:
         self.lines = lines
 
     @classmethod
-    def build(cls, language: Language, texts: Iterable[tuple[str, str, Text]]) -> "Index":
-        """Each text comes after its root and its owner."""
+    def build(cls, language: Language, texts: Iterable[Source]) -> "Index":
         lines: set[str] = set()
-        for root, owner, text in texts:
+        for root, owner, text, danger in texts:
             for wording in text.wordings():
                 for words in wording_words(language, wording):
                     lines.add(_line(language, root, owner, words, wording.slots))
+                    if danger and not wording.slots:
+                        said = "".join(part for part in wording.parts if isinstance(part, str))
+                        lines.add(f"{_DANGER_ROOT}{language.sound_key(said)}\t{owner}\t{words.text}")
                     if not root.startswith(slot_root("name")):
                         lines.update(f"{_VOCABULARY_ROOT}{word}\t" for word in words.words)
         return cls(sorted(lines))
@@ -56,6 +68,13 @@ class Index:
     def knows(self, word: str) -> bool:
         """Whether it is used anywhere but as a name."""
         return self.continues(f"{_VOCABULARY_ROOT}{word}\t")
+
+    @cached_property
+    def dangers(self) -> tuple[list[str], list[list[str]]]:
+        """The sound key of each danger wording with no slots; and beside each, its phrase's id and its words."""
+        first, last = (bisect_left(self.lines, _DANGER_ROOT + tail) for tail in ("", _AFTER_ALL))
+        rows = [line[1:].split("\t") for line in self.lines[first:last]]
+        return [row[0] for row in rows], [row[1:] for row in rows]
 
     def slots_after(self, prefix: str) -> Iterator[str]:
         """The tokens, such as `{body:my}`, that can come next."""
@@ -134,24 +153,26 @@ def _set_aside(language: Language, units: list[tuple[str, Slot | None]]) -> list
     return kept + sorted(aside, key=lambda unit: unit[0])
 
 
-def cached_index(
-    path: Path | None, sources: Iterable[Path], language: Language, texts: Iterable[tuple[str, str, Text]]
-) -> Index:
+def cached_lines(path: Path | None, sources: Iterable[Path], build: Callable[[], list[str]]) -> list[str]:
     """Read from `path` if that was built from the same sources by the same code; otherwise built, and saved if it can be."""
     if path is None:
-        return Index.build(language, texts)
-    code = [*Path(__file__).parents[1].glob("language/*.py"), Path(__file__), Path(__file__).with_name("wording.py")]
+        return build()
+    code = [
+        *Path(__file__).parents[1].glob("language/*.py"),
+        *Path(__file__).parent.glob("*index.py"),
+        Path(__file__).with_name("wording.py"),
+    ]
     digest = hashlib.sha256()
     for source in (*sorted(code), *sources):
         digest.update(source.name.encode() + source.read_bytes())
     try:
         stamp, _, body = path.read_bytes().partition(b"\n")
         if stamp == _stamp(digest.digest(), body):
-            return Index(body.decode().split("\n"))
+            return body.decode().split("\n")
     except OSError:
         pass
-    index = Index.build(language, texts)
-    body, partial = "\n".join(index.lines).encode(), path.with_name(f".{path.name}.{os.getpid()}")
+    lines = build()
+    body, partial = "\n".join(lines).encode(), path.with_name(f".{path.name}.{os.getpid()}")
     try:
         partial.write_bytes(_stamp(digest.digest(), body) + b"\n" + body)
         partial.replace(path)
@@ -159,7 +180,7 @@ def cached_index(
         # A system pack is read-only, and the index is only a way to start sooner.
         if partial.exists():
             partial.unlink()
-    return index
+    return lines
 
 
 def _stamp(sources_digest: bytes, body: bytes) -> bytes:

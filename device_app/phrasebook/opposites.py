@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 
 from device_app.language import Language
 from device_app.language.numbers import digits_of
-from device_app.phrasebook.entries import EITHER, SERIES, Reading, SlotValue, Value
+from device_app.phrasebook.entries import SERIES, Reading, SlotValue, Value
 from device_app.phrasebook.loader import SlotValues
 from device_app.phrasebook.wording import DIGITS, NUMBER, Slot
 
@@ -40,9 +40,6 @@ class Opposites:
             for place, digit in enumerate(value.id):
                 other = next(self._numbers(Decimal(digit), Slot(DIGITS, DIGITS, low=0, high=9)))
                 yield Value(DIGITS, value.id[:place] + other + value.id[place + 1 :])
-        elif value.id == EITHER:
-            parts = [part for _, part in value.values]
-            yield from (other for other in self._others(parts[0], slot) if other not in parts)
         elif value.id == SERIES:
             yield from (Value(value.type, SERIES, values) for values in self._one_changed(value.values, ()))
         elif listed := self._values.get(value.type, {}).get(value.id):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from device_app.language import Language
-from device_app.phrasebook.entries import EITHER, SERIES, UNLISTED, Reading, Value
+from device_app.phrasebook.entries import SERIES, UNLISTED, Reading, Value
 from device_app.phrasebook.loader import SlotValues
 from device_app.phrasebook.wording import DIGITS, NUMBER, Agreement, Slot, Text, Wording
 from device_app.turn import ENGLISH, Act, Clause
@@ -38,12 +38,10 @@ class Renderer:
             source, word = value.heard
             written = self._languages[language].from_latin(self._languages[source].to_latin(word))
             return Clause(word.title(), written.spoken) if source == language else written
-        if value.id in (SERIES, EITHER):
+        if value.id == SERIES:
             parts = [self.value(part, language, form, female) for _, part in value.values]
-            between = self._languages[language].either if value.id == EITHER else Clause(" ", " ")
-            spoken = [part.spoken for part in parts if part.spoken]
-            whole_spoken = between.spoken.join(spoken) if between.spoken and len(spoken) == len(parts) else None
-            return Clause(between.text.join(dict.fromkeys(part.text for part in parts)), whole_spoken)
+            spoken = [part.spoken or "" for part in parts]
+            return Clause(" ".join(part.text for part in parts), " ".join(spoken) if all(spoken) else None)
         return self._fill(self._values[value.type][value.id].texts[language][form], value.values, language, female)
 
     def surfaces(self, reading: Reading, language: str) -> Iterator[str]:
@@ -82,8 +80,6 @@ class Renderer:
         return (_join(wording, values, list(chosen)) for chosen in itertools.product(*options))
 
     def _value_surfaces(self, value: Value, language: str, form: str) -> list[str]:
-        if value.id == EITHER:
-            return self._value_surfaces(value.values[0][1], language, form)
         if (listed := self._values.get(value.type, {}).get(value.id)) is None:
             return [self.value(value, language, form).text]
         wordings = listed.texts[language][form].wordings()

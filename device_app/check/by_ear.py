@@ -1,0 +1,75 @@
+"""Checks a text against the audio itself: it must beat its own opposites, and be in the right language."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import regex
+
+from device_app.check import meanings_differ
+from device_app.language import Language
+from device_app.turn import ENGLISH, Doubt, Hearing, Hypothesis, Reason
+
+MARGIN = 2.0
+"""A text must be e to this power, about seven times, as likely as any opposite."""
+
+_OTHER_PARTY = 0.5
+_OWN_LANGUAGE = 0.04
+_SHORTEST_TO_PLACE_S = 1.5
+_CLOSING_MARKS = regex.compile(r"\p{P}*$")
+_NUMBER = regex.compile(r"(?<![\d:.])\d+(?:\.\d+)?(?![\d:])")
+
+
+def judged(hearing: Hearing, language: Language, other: Language) -> Hearing:
+    """With the doubts that only the audio can raise."""
+    doubts = list(_language_doubts(hearing, language, other))
+    if hearing.force:
+        heard = hearing.best
+        others = [
+            *language.opposite_texts(heard.text),
+            *(text for text in hearing.near_misses if meanings_differ(heard.text, text, language)),
+        ]
+        doubts += rival_doubts(hearing, heard, others, language)
+    return replace(hearing, doubts=tuple(doubts))
+
+
+def rival_doubts(hearing: Hearing, chosen: Hypothesis, others: Iterable[str], language: Language) -> tuple[Reason, ...]:
+    if not hearing.force or chosen.log_prob is None:
+        return ()
+    floor = chosen.log_prob - MARGIN
+    texts = {in_style(text, chosen.text, language) for text in others} - {chosen.text}
+    close = [rival for rival in hearing.force(sorted(texts), floor) if (rival.log_prob or 0) > floor]
+    rival = max(close, key=lambda rival: rival.log_prob or 0, default=None)
+    return (Reason(Doubt.AMBIGUOUS, f"it may have been '{rival.text}'"),) if rival else ()
+
+
+def in_style(text: str, model: str, language: Language) -> str:
+    """`text`, spelt and punctuated as `model` is wherever they agree, so that only their real difference is scored."""
+    if not any(map(str.isdigit, model)):
+        text = _NUMBER.sub(lambda number: language.number_words(number[0]), text)
+    ours, theirs = (words.split() for words in (regex.sub(r"(?<!\d)[^\P{P}'’-]|[^\P{P}'’-](?!\d)", " ", text), model))
+    keys = [[language.fold(word) for word in words] for words in (ours, theirs)]
+    for first, other, size in difflib.SequenceMatcher(None, *keys, autojunk=False).get_matching_blocks():
+        ours[first : first + size] = theirs[other : other + size]
+    styled = _CLOSING_MARKS.sub("", " ".join(ours), count=1) + _closing(model)
+    return styled[:1].upper() + styled[1:] if model[:1].isupper() else styled
+
+
+def _closing(text: str) -> str:
+    found = _CLOSING_MARKS.search(text)
+    return found[0] if found else ""
+
+
+def _language_doubts(hearing: Hearing, language: Language, other: Language) -> Sequence[Reason]:
+    if not hearing.languages:
+        return []
+    own, others = (sum(hearing.languages.get(code, 0) for code in side.heard_as) for side in (language, other))
+    # A word or two is too little to tell a language by, unless the recognizer is all but certain.
+    long_enough = hearing.speech_s >= _SHORTEST_TO_PLACE_S
+    if others > _OTHER_PARTY and (long_enough or own < _OWN_LANGUAGE / 10) and others > 10 * own:
+        return [Reason(Doubt.WRONG_LANGUAGE, f"this is {other.name}, not {language.name}")]
+    if own < _OWN_LANGUAGE and long_enough:
+        # Given another language, the English model may translate it, fluently and wrongly.
+        doubt = Doubt.WRONG_LANGUAGE if language.code == ENGLISH else Doubt.UNCLEAR
+        return [Reason(doubt, f"possibly another language than {language.name}")]
+    return []
