@@ -2,12 +2,13 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from device_app.config import Config
 from device_app.doctor.finding import Finding, Status
-from device_app.errors import DragomanError
+from device_app.errors import DragomanError, InputError
 from device_app.packs.acceptance import Trial, accept
 from device_app.packs.child import run_in_child
 from device_app.packs.manifest import read_manifest
@@ -15,6 +16,12 @@ from device_app.packs.report import describe
 from device_app.packs.store import installed_pairs, open_installation, open_pack
 
 _LIMIT_S = 600
+
+
+@dataclass(frozen=True)
+class WarningTrial:
+    pair: str
+    warning: str
 
 
 def check_packs(config: Config) -> Iterator[Finding]:
@@ -43,6 +50,8 @@ def _check_pack(pair: str, config: Config, tried: set[tuple[Path, str]]) -> Iter
             tried.add((model.folder, entry.role))
             trial = Trial(entry.role, model, side, read_manifest(side.folder, side.language).sentences)
             yield _run(describe(entry.language, entry.role), model.name, accept, trial)
+    subject = "the phrasebook, the prompts and the warning"
+    yield _run(f"{pair} phrases", subject, try_warning, WarningTrial(pair, config.warning))
 
 
 def _run(check: str, subject: str, function: Callable[[Any], object], job: object) -> Finding:
@@ -51,3 +60,16 @@ def _run(check: str, subject: str, function: Callable[[Any], object], job: objec
     except (DragomanError, OSError) as error:
         return Finding(check, Status.FAIL, f"{subject}: {error}")
     return Finding(check, Status.PASS, subject)
+
+
+def try_warning(trial: WarningTrial) -> None:
+    """Does what a conversation does as it starts, so it also reads the user's own phrases and recordings."""
+    from device_app.conversation.script import load_script
+    from device_app.pipeline import Pipeline
+
+    pipeline = Pipeline(open_pack(trial.pair))
+    warnings = load_script(pipeline, trial.warning, ()).warnings
+    if not warnings:
+        raise InputError(f"the warning '{trial.warning}' is not a phrase; choose one from `dragoman phrases list`")
+    for warning in warnings.values():
+        list(pipeline.speech(warning.translation.language).stream(warning.translation))

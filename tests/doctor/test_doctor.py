@@ -8,13 +8,14 @@ from itertools import islice
 
 import pytest
 
-from device_app.backends import load_recognizer
 from device_app.cli import main
 from device_app.config import Config, SerialButton, load_config
 from device_app.doctor import hardware, learn
-from device_app.doctor.models import check_packs
+from device_app.doctor.models import WarningTrial, check_packs, try_warning
+from device_app.errors import InputError
 from device_app.packs.record import write_receipt
 from device_app.packs.store import open_pack
+from device_app.pipeline import Pipeline
 from tests.rigs.screen import Screen
 from tests.rigs.serial_port import SerialPort
 from tests.rigs.signals import sine, sounding
@@ -38,9 +39,10 @@ def test_a_healthy_device_passes_aloud(home, sound_card, doctor):
         status, checks = doctor(config="quiet = true\n[sound]\nheadset = 'rig_headset'\n")
     assert status == 0, checks
     assert sum(detail.startswith("pass whisper") for detail in checks.values()) == 2
+    assert checks["en-fa phrases"].startswith("pass")
     assert checks["microphone"].startswith("warn it gives no signal")
     assert not speaker.samples().any(), "the quiet profile keeps the loudspeaker silent"
-    recognizer = load_recognizer(open_pack("en-fa").english.recognizer)
+    recognizer = Pipeline(open_pack("en-fa")).recognizer("en")
     recognizer.feed(sounding(headset.samples(16_000)))
     assert "test" in recognizer.finish().best.text.lower()
 
@@ -56,6 +58,11 @@ def test_missing_parts_fail_aloud(sound_card, doctor, monkeypatch):
     assert checks["microphone"].startswith("fail 'x': it is not connected")
     assert verdicts == ["The self-test failed: en-zz files, microphone, operator button."]
     assert len(sounding(speaker.samples())) > 0.6 * RATE_HZ
+
+
+def test_a_warning_that_is_no_phrase_fails(home):
+    with pytest.raises(InputError, match="is not a phrase"):
+        try_warning(WarningTrial("en-fa", "Mind the giraffe"))
 
 
 def test_a_bad_config_is_a_finding(doctor):
