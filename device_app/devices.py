@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 
-from hw.sound.microphone import DeviceMicrophone
-from hw.sound.output import DeviceOutput
-
 from device_app.config import AnyButton, Config, EvdevButton, SerialButton
 from hw.events import Report
 from hw.gestures import GestureRecognizer
 from hw.interfaces import Battery, Buttons, Microphone, Output
 from hw.power import SysfsBattery
+from hw.sound.microphone import DeviceMicrophone
+from hw.sound.output import DeviceOutput
 
 
 @dataclass(frozen=True)
