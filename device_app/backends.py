@@ -6,7 +6,8 @@ from typing import Any
 
 from device_app.errors import PackError
 from device_app.hear.recognizer import Recognizer
-from device_app.packs.pack import Model
+from device_app.packs.pack import Model, Side
+from device_app.translate.direction import Direction
 from device_app.translate.translator import Translator
 
 RECOGNIZERS = {
@@ -15,16 +16,19 @@ RECOGNIZERS = {
 }
 TRANSLATORS = {
     "firefox": "device_app.translate.firefox:FirefoxTranslator",
+    "marian": "device_app.translate.marian:MarianTranslator",
+    "opus": "device_app.translate.opus:OpusTranslator",
 }
 
 
-def load_recognizer(model: Model) -> Recognizer:
-    recognizer: Recognizer = _load(model, RECOGNIZERS)
+def load_recognizer(model: Model, side: Side | None = None) -> Recognizer:
+    """Without `side` it has no help from the pack's word model, and no calibration."""
+    recognizer: Recognizer = _load(model, RECOGNIZERS)(model, side)
     return recognizer
 
 
-def load_translator(model: Model) -> Translator:
-    translator: Translator = _load(model, TRANSLATORS)
+def load_translator(model: Model, direction: Direction) -> Translator:
+    translator: Translator = _load(model, TRANSLATORS)(model, direction)
     return translator
 
 
@@ -34,4 +38,4 @@ def _load(model: Model, backends: Mapping[str, str]) -> Any:
             f"{model.name} needs the back end '{model.backend}', and this Dragoman has {', '.join(backends)}: "
             "upgrade it, or correct the manifest."
         )
-    return pkgutil.resolve_name(backends[model.backend])(model)
+    return pkgutil.resolve_name(backends[model.backend])

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Protocol
 
 ENGLISH = "en"
 DEFAULT_THRESHOLD = 0.5
@@ -52,6 +53,15 @@ class Hypothesis:
     log_prob: float | None = None
     """Summed over its tokens; None from a back end with no scores."""
     tokens: int = 0
+    worst: float = 0.0
+    """The log-probability of its least likely token."""
+    prior: float = 0.0
+    """Its log-probability as text, by the pack's word model if there is one."""
+
+
+class Scorer(Protocol):
+    def __call__(self, texts: Sequence[str], floor: float = ...) -> Sequence[Hypothesis]:
+        """Scores each text against the same audio. A score below `floor` may be only an upper bound."""
 
 
 @dataclass(frozen=True)
@@ -66,8 +76,13 @@ class Hearing:
     """Chance of each spoken language; empty where the back end cannot tell."""
     alternatives: Callable[[int], Sequence[Hypothesis]] | None = None
     """Gives the n best, best first. Deferred, because most turns never need them."""
-    force: Callable[[Sequence[str]], Sequence[Hypothesis]] | None = None
-    """Scores each given text against the same audio."""
+    force: Scorer | None = None
+    evidence: Mapping[str, float] = field(default_factory=dict)
+    """What `confidence` is worked out from."""
+    near_misses: tuple[str, ...] = ()
+    """Other texts that the search came close to choosing."""
+    doubts: tuple[Reason, ...] = ()
+    """What the audio says against `best`."""
 
 
 @dataclass(frozen=True)
@@ -126,6 +141,8 @@ class Context:
     question: Act | None = None
     female_addressee: bool = False
     threshold: float = DEFAULT_THRESHOLD
+    confirmed: tuple[str, ...] = ()
+    """What has been said and passed on so far, in either language. Its names and words are likely to come again."""
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,9 @@ def rival_doubts(hearing: Hearing, chosen: Hypothesis, others: Iterable[str], la
     if not hearing.force or chosen.log_prob is None:
         return ()
     floor = chosen.log_prob - MARGIN
-    texts = {in_style(text, chosen.text, language) for text in others} - {chosen.text}
+    # The audio cannot tell "two" from "to"; only the words around it can, and the recognizer has weighed those.
+    sound = language.sound_key(chosen.text)
+    texts = {in_style(text, chosen.text, language) for text in others if language.sound_key(text) != sound}
     close = [rival for rival in hearing.force(sorted(texts), floor) if (rival.log_prob or 0) > floor]
     rival = max(close, key=lambda rival: rival.log_prob or 0, default=None)
     return (Reason(Doubt.AMBIGUOUS, f"it may have been '{rival.text}'"),) if rival else ()
@@ -48,10 +50,10 @@ def in_style(text: str, model: str, language: Language) -> str:
     if not any(map(str.isdigit, model)):
         text = _NUMBER.sub(lambda number: language.number_words(number[0]), text)
     ours, theirs = (words.split() for words in (regex.sub(r"(?<!\d)[^\P{P}'’-]|[^\P{P}'’-](?!\d)", " ", text), model))
-    keys = [[language.fold(word) for word in words] for words in (ours, theirs)]
-    for first, other, size in difflib.SequenceMatcher(None, *keys, autojunk=False).get_matching_blocks():
+    our_keys, their_keys = ([*map(language.fold, words)] for words in (ours, theirs))
+    for first, other, size in difflib.SequenceMatcher(None, our_keys, their_keys, autojunk=False).get_matching_blocks():
         ours[first : first + size] = theirs[other : other + size]
-    styled = _CLOSING_MARKS.sub("", " ".join(ours), count=1) + _closing(model)
+    styled: str = _CLOSING_MARKS.sub("", " ".join(ours), count=1) + _closing(model)
     return styled[:1].upper() + styled[1:] if model[:1].isupper() else styled
 
 

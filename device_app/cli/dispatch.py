@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Mapping
@@ -15,6 +16,10 @@ _INTERRUPTED = 130
 
 def dispatch(program: str, description: str, package: str, commands: Mapping[str, str], argv: list[str]) -> int:
     """Each command is a module of `package` with `add_arguments(parser)` and `run(arguments) -> int`."""
+    for stream in sys.stdout, sys.stderr:
+        # Output is UTF-8 whatever the locale: a Windows pipe's own encoding has no Persian.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     listing = "\n".join(f"  {name:<12}{summary}" for name, summary in commands.items())
     parser = argparse.ArgumentParser(
         prog=program,

@@ -12,11 +12,13 @@ from device_app.language.language import Language
 from device_app.packs.files import replacing
 from device_app.packs.pack import Pack
 from device_app.packs.store import open_pack
+from device_app.phrasebook.entries import GLOSSARY
+from device_app.sheets import write_table
 from device_app.speak.recordings import Recordings
 from device_app.terminal_text import printable
 from device_app.user_phrases.catalogue import Entry, catalogue, unknown_id
 from device_app.user_phrases.corrections import changes, keep
-from device_app.user_phrases.spreadsheet import VARIANT_SEPARATOR, read_rows, write_table
+from device_app.user_phrases.spreadsheet import VARIANT_SEPARATOR, read_rows
 from device_app.user_phrases.store import PhraseStore
 
 Action = Callable[[argparse.Namespace, Pack], int]
@@ -42,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     command = add("import", _import, "check a spreadsheet's corrections and new phrases, and use them")
     command.add_argument("file", type=Path)
     command.add_argument("--insist", action="store_true", help="accept the rows that the meaning checks question")
+    command.add_argument("--glossary", action="store_true", help="its rows are terms, to be used inside any sentence")
     command.add_argument("--dry-run", action="store_true", help="check and show the changes, and keep none")
     add("undo", _undo, "take back the last import, disable or enable")
     for name, summary in (("disable", "stop using phrases"), ("enable", "use disabled phrases again")):
@@ -155,6 +158,8 @@ def _import(arguments: argparse.Namespace, pack: Pack) -> int:
 
     path, review = arguments.file, Review(pack)
     rows = read_rows(path, [side.language for side in pack.sides])
+    if arguments.glossary:
+        rows = [replace(row, id=f"{GLOSSARY}/{row.phrase.id.partition('/')[2]}") for row in rows]
     with PhraseStore(pack.user_folder).editing(f"the import of {path.name}") as phrases:
         found = changes(rows, catalogue(pack, phrases.values()))
         refused, can_insist = set(), False

@@ -133,3 +133,14 @@ class SpeechGate:
         del self._held[:frames]
         self._frames_passed = 0 if ends_stretch else self._frames_passed + frames
         return Piece(samples, (self._frames_seen - len(self._held)) * _FRAME_S, ends_stretch)
+
+
+def speech_in(samples: Samples) -> list[Samples]:
+    """The stretches of a whole recording."""
+    gate = SpeechGate()
+    stretches: list[list[Samples]] = [[]]
+    for piece in gate.feed(samples) + gate.flush():
+        stretches[-1].append(piece.samples)
+        if piece.ends_stretch:
+            stretches.append([])
+    return [np.concatenate(pieces) for pieces in stretches if pieces]

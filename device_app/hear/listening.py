@@ -17,10 +17,17 @@ _MAX_LAG_S = 0.1
 class Listening:
     """Works out the answer in each pause, and keeps it if no more speech comes, so the release finds it ready."""
 
-    def __init__(self, recognizer: Recognizer, conclude: Conclude, get_ready: Callable[[TurnResult], None] | None) -> None:
+    def __init__(
+        self,
+        recognizer: Recognizer,
+        judge: Callable[[Hearing], Hearing],
+        conclude: Conclude,
+        get_ready: Callable[[TurnResult], None] | None,
+    ) -> None:
         """`get_ready` is told each early answer. Without it nothing is worked out early, as suits a file."""
         recognizer.cancel()
         self._recognizer = recognizer
+        self._judge = judge
         self._conclude = conclude
         self._get_ready = get_ready
         self._gate = SpeechGate()
@@ -82,7 +89,7 @@ class Listening:
     def _hear(self) -> Hearing:
         self._catch_up()
         self._pieces_fed = 0
-        return self._recognizer.finish()
+        return self._judge(self._recognizer.finish())
 
     def _answer(self) -> TurnResult:
         started_s = time.perf_counter()

@@ -1,5 +1,6 @@
 """The seam that every recognizer fits."""
 
+from collections.abc import Collection
 from typing import Protocol
 
 from device_app.audio import Samples
@@ -11,6 +12,9 @@ class Recognizer(Protocol):
 
     streams: bool
     """Whether it does its work as it is fed, rather than in `finish`."""
+
+    def expect(self, words: Collection[str]) -> None:
+        """Folded words that are likelier than usual from now on. A back end that cannot use them does nothing."""
 
     def feed(self, samples: Samples) -> None:
         """Takes more of the stretch, at 16 kHz."""

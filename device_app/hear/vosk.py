@@ -4,13 +4,14 @@ import heapq
 import json
 import os
 import re
+from collections.abc import Collection
 
 import numpy as np
 import vosk
 
 from device_app.audio import HEARING_RATE_HZ, Samples
 from device_app.errors import PackError
-from device_app.packs.pack import Model
+from device_app.packs.pack import Model, Side
 from device_app.turn import Hearing, Hypothesis
 
 _ALTERNATIVES = 8
@@ -27,7 +28,7 @@ class VoskRecognizer:
 
     streams = True
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, side: Side | None = None) -> None:
         # Kaldi's log would quote words on standard error.
         vosk.SetLogLevel(-3)
         try:
@@ -38,6 +39,9 @@ class VoskRecognizer:
         sentences = [_bare(sentence) for sentence in model.options.get("grammar", ())]
         self._grammar = [json.dumps(sentences, ensure_ascii=False)] if sentences else []
         self.cancel()
+
+    def expect(self, words: Collection[str]) -> None:
+        """Its word list is fixed."""
 
     def feed(self, samples: Samples) -> None:
         if self._decoder is None:

@@ -2,17 +2,20 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from device_app.audio import HEARING_RATE_HZ, Samples
+from device_app.confidence import chance
 from device_app.errors import PackError
+from device_app.hear.calibration import read_calibration
 from device_app.hear.mel import HOP, log_mel
 from device_app.hear.whisper_vocabulary import Vocabulary
+from device_app.hear.word_model import WordGuide, load_word_model
 from device_app.neural.search import Scored, Search
 from device_app.neural.transformer import PADDING_STRIDE, PrefixTree, Transformer
-from device_app.packs.pack import Model
+from device_app.packs.pack import Model, Side
 from device_app.turn import Hearing, Hypothesis
 
 SETTINGS_FILE = "whisper.json"
@@ -25,12 +28,17 @@ _MIN_WINDOW_S = 2.5
 _FULL_WINDOW_FROM_S = 12.0
 _TOKENS_A_SECOND = 16
 _MAX_TOKENS = 440
+_BEAM = 4
+_BEAM_SPREAD = 6.0
+_NEAR_MISS = 3.0
+_LEAST_DOUBT = 0.02
 
 
 class WhisperRecognizer:
     streams = False
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, side: Side | None = None) -> None:
+        """`side` has the pack's word model and calibration, if any."""
         try:
             settings = json.loads((model.folder / SETTINGS_FILE).read_bytes())
             self.vocabulary = Vocabulary(model.folder)
@@ -39,6 +47,9 @@ class WhisperRecognizer:
         except (OSError, ValueError, KeyError) as error:
             raise PackError(f"The model in {model.folder} is damaged: run `dragoman setup` again.") from error
         self._transformer = Transformer(model.folder)
+        self.word_model = load_word_model(side.folder) if side else None
+        self._calibration = read_calibration(side.folder, model.name).transcript if side else {}
+        self._familiar: Collection[str] = ()
         self._chunks: list[Samples] = []
 
     def feed(self, samples: Samples) -> None:
@@ -53,20 +64,28 @@ class WhisperRecognizer:
             return Hearing(Hypothesis(""))
         samples = np.concatenate(chunks)
         search = self.search(samples)
-        best = search.greedy()
+        guide = WordGuide(self.word_model, self.vocabulary.pieces, self._familiar) if self.word_model else None
+        ranked = search.beam(_BEAM, guide, _BEAM_SPREAD) if guide else [search.greedy()]
 
-        def force(texts: Sequence[str]) -> list[Hypothesis]:
+        def alternatives(count: int) -> list[Hypothesis]:
+            return [*map(self._hypothesis, ranked[:count] if guide else search.beam(count))]
+
+        def force(texts: Sequence[str], floor: float = -math.inf) -> list[Hypothesis]:
             sentences = [self.vocabulary.encode(text)[:_MAX_TOKENS] for text in texts]
-            return [self._hypothesis(scored) for scored in search.force(sentences)]
+            return [*map(self._hypothesis, search.force(sentences, floor))]
 
-        return Hearing(
-            best=self._hypothesis(best),
-            speech_s=len(samples) / HEARING_RATE_HZ,
-            confidence=math.exp(best.mean) if best.ended else 0.0,
-            languages=self._spoken_languages(search),
-            alternatives=lambda count: [self._hypothesis(scored) for scored in search.beam(count)],
-            force=force,
-        )
+        speech_s = len(samples) / HEARING_RATE_HZ
+        best = self._hypothesis(ranked[0])
+        evidence = self._evidence(best, ranked, speech_s)
+        confidence = chance(self._calibration, evidence) if self._calibration else None
+        languages = self._spoken_languages(search)
+        close = [scored.tokens for scored in ranked[1:]] if guide else search.second_choices(ranked[0], _NEAR_MISS)
+        near_misses = tuple(map(self.vocabulary.decode, close))
+        confidence = confidence if ranked[0].ended else 0.0
+        return Hearing(best, speech_s, confidence, languages, alternatives, force, evidence, near_misses)
+
+    def expect(self, words: Collection[str]) -> None:
+        self._familiar = words
 
     def search(self, samples: Samples, positions: int | None = None) -> Search:
         """Encodes up to 30 s. `positions` overrides how much of Whisper's window is really computed."""
@@ -79,7 +98,21 @@ class WhisperRecognizer:
         return Search(tree, self._prompt, self.vocabulary.end, max_tokens)
 
     def _hypothesis(self, scored: Scored) -> Hypothesis:
-        return Hypothesis(self.vocabulary.decode(scored.tokens), scored.total, len(scored.log_probs))
+        text = self.vocabulary.decode(scored.tokens)
+        prior = self.word_model.sentence(text) if self.word_model else 0.0
+        return Hypothesis(text, scored.total, len(scored.log_probs), min(scored.log_probs, default=0.0), prior)
+
+    def _evidence(self, best: Hypothesis, ranked: Sequence[Scored], speech_s: float) -> dict[str, float]:
+        letters = max(len(best.text), 1)
+        lead = ranked[0].rank - ranked[1].rank if len(ranked) > 1 else _BEAM_SPREAD
+        return {
+            "log_doubt": math.log(_LEAST_DOUBT - ranked[0].mean),
+            "worst": best.worst,
+            "prior_a_letter": best.prior / letters,
+            "lead": min(lead, _BEAM_SPREAD),
+            "log_letters": math.log(letters),
+            "log_seconds": math.log(speech_s),
+        }
 
     def _spoken_languages(self, search: Search) -> dict[str, float]:
         log_probs = search.tree[self._prompt[:1]][list(self.vocabulary.languages.values())]

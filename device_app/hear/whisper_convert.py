@@ -22,6 +22,7 @@ from device_app.neural.transformer import ENCODER_FILE, PADDING_STRIDE
 
 FORMAT = 1
 """Raised when converted models must be made again."""
+DELTA_FILE = "delta.safetensors"
 
 # Only the silence after each is used, and the one-word ones cover the earliest positions.
 PADDING_TEXTS = (
@@ -38,13 +39,18 @@ _SETTLING_POSITIONS = 10
 
 
 def convert_whisper(
-    source_folder: Path, target_folder: Path, language: str, options: Mapping[str, Any], utterances: Sequence[Audio]
+    source_folder: Path,
+    target_folder: Path,
+    language: str,
+    options: Mapping[str, Any],
+    utterances: Sequence[Audio],
+    adaptation: Path | None = None,
 ) -> None:
-    """`utterances` are any voice saying `PADDING_TEXTS`. `options["delta"]` is the path of an adaptation."""
+    """`utterances` are any voice saying `PADDING_TEXTS`."""
     target_folder.mkdir(parents=True, exist_ok=True)
     # An adaptation is trained with the unadapted model's padding, and must meet the same here.
     padding = average_padding(Checkpoint(source_folder), utterances, scratch=target_folder)
-    checkpoint = Checkpoint(source_folder, Path(options["delta"]) if "delta" in options else None)
+    checkpoint = Checkpoint(source_folder, adaptation / DELTA_FILE if adaptation else None)
     with converting(checkpoint, target_folder) as converter:
         converter.write_encoder(padding)
         converter.write_decoder(write_vocabulary(source_folder, target_folder, options["alphabet"]))

@@ -37,7 +37,9 @@ class Vocabulary:
 
     def prompt(self, language: str, task: str = "transcribe") -> Tokens:
         if language not in self.languages:
-            raise PackError(f"Whisper has no language '{language}': name a related one, of {', '.join(self.languages)}.")
+            raise PackError(
+                f"Whisper has no language '{language}': name a related one, of {', '.join(self.languages)}."
+            )
         return tuple(self.specials[f"<|{name}|>"] for name in ("startoftranscript", language, task, "notimestamps"))
 
     def encode(self, text: str) -> Tokens:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import kenlm
 
 from device_app.errors import PackError
+from device_app.language import Language
 
 FOLDER = "words"
 NGRAMS_FILE = "ngrams.arpa"
@@ -22,7 +23,7 @@ FORMAT = 1
 NAME, NUMBER, UNKNOWN, END = "<name>", "<number>", "<unk>", "</s>"
 
 _LN_10 = math.log(10)
-_BREAK = re.compile(r"[^\w'\u200c\u0300-\u036f\u064b-\u0670]+")
+_BREAK = re.compile(r"(?:[^\w'\u200c\u0300-\u036f\u064b-\u0670]|_)+")
 _ENDING_COST = 3.0
 _LETTER_COST = 2.2
 _DIGIT_COST = 1.5
@@ -96,6 +97,11 @@ class WordModel:
     def _ngram(self, history: kenlm.State, word: str, cost: float = 0.0) -> tuple[kenlm.State, float]:
         after = kenlm.State()
         return after, self._ngrams.BaseScore(history, word, after) * _LN_10 - cost
+
+
+def load_word_model(side_folder: Path) -> WordModel | None:
+    folder = side_folder / FOLDER
+    return WordModel(folder, Language.load(side_folder).spelling.characters) if folder.is_dir() else None
 
 
 class _Progress(NamedTuple):

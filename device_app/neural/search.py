@@ -100,19 +100,35 @@ class Search:
             after, bonus = guide.step(state, token) if guide else (None, 0.0)
             yield beam.then(token, float(log_probs[token]), self.end, bonus), after
 
-    def force(self, sentences: Sequence[Tokens]) -> list[Scored]:
-        """Scores whole sentences, their end included, in one decoder run."""
-        self.tree.grow([self.prompt + sentence for sentence in sentences])
+    def force(self, sentences: Sequence[Tokens], floor: float = -math.inf) -> list[Scored]:
+        """Scores whole sentences, their end included, in one decoder run.
+
+        One whose start is already known to fall below `floor` is scored no further: its total is an upper bound.
+        """
+        hopeful = [sentence for sentence in sentences if self._known_part(sentence).total > floor]
+        self.tree.grow([self.prompt + sentence for sentence in hopeful])
+        return [self._known_part(sentence) for sentence in sentences]
+
+    def second_choices(self, chosen: Scored, spread: float) -> list[Tokens]:
+        """The sentence with one token swapped for another that came within `spread` of it. It costs no decoder run."""
         return [
-            Scored(
-                sentence,
-                tuple(
-                    float(self.tree[self.prompt + sentence[:index]][token])
-                    for index, token in enumerate((*sentence, self.end))
-                ),
-            )
-            for sentence in sentences
+            (*chosen.tokens[:index], other, *chosen.tokens[index + 1 :])
+            for index, (token, log_prob) in enumerate(zip(chosen.tokens, chosen.log_probs, strict=False))
+            if log_prob < math.log1p(-math.exp(-spread - 1))
+            for log_probs in [self.tree[self.prompt + chosen.tokens[:index]]]
+            for other in sorted(
+                np.flatnonzero(log_probs > log_prob - spread).tolist(), key=lambda other: -log_probs[other]
+            )[:3]
+            if other not in (token, self.end)
         ]
+
+    def _known_part(self, sentence: Tokens) -> Scored:
+        log_probs = []
+        for index, token in enumerate((*sentence, self.end)):
+            if (prefix := self.prompt + sentence[:index]) not in self.tree:
+                break
+            log_probs.append(float(self.tree[prefix][token]))
+        return Scored(sentence, tuple(log_probs))
 
     def _next(self, beam: Scored) -> Floats:
         log_probs = self.tree[self.prompt + beam.tokens]

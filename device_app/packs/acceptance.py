@@ -12,10 +12,12 @@ from rapidfuzz import fuzz, utils
 from device_app.audio import HEARING_RATE_HZ, Audio, join
 from device_app.backends import load_recognizer, load_translator
 from device_app.errors import PackError
+from device_app.language import Language
 from device_app.packs.files import MEGABYTE
 from device_app.packs.manifest import Role, Sample
 from device_app.packs.pack import Model, Side
-from device_app.turn import Clause, Utterance
+from device_app.translate.direction import Direction
+from device_app.turn import ENGLISH, Clause, Utterance
 
 _MIN_LIKENESS = 30
 _MIN_RMS = 0.01
@@ -62,7 +64,9 @@ def _try_recognizer(trial: Trial) -> int:
     clips = [audio.resampled(HEARING_RATE_HZ).samples for audio in _speak(trial.side, trial.sentences)]
     before = _start_measuring()
     # Good recognizers mishear a synthetic voice, so those that can are told what there is to choose from.
-    recognizer = load_recognizer(dataclasses.replace(trial.model, options={**trial.model.options, "grammar": texts}))
+    recognizer = load_recognizer(
+        dataclasses.replace(trial.model, options={**trial.model.options, "grammar": texts}), trial.side
+    )
     heard = []
     for samples in clips:
         recognizer.feed(np.pad(samples, HEARING_RATE_HZ // 5))
@@ -73,10 +77,11 @@ def _try_recognizer(trial: Trial) -> int:
 
 def _try_translator(trial: Trial) -> int:
     sources, targets = [sample.text for sample in trial.sentences], [sample.english or "" for sample in trial.sentences]
+    source, target = (Language.load(folder) for folder in (trial.side.folder, trial.side.folder.with_name(ENGLISH)))
     if trial.role == Role.FROM_ENGLISH:
-        sources, targets = targets, sources
+        sources, targets, source, target = targets, sources, target, source
     before = _start_measuring()
-    translator = load_translator(trial.model)
+    translator = load_translator(trial.model, Direction(source, target))
     require_most_told_apart([translator.translate(text).text for text in sources], targets, "translated")
     return _grown_mb(before)
 

@@ -74,7 +74,7 @@ class BundleSupply:
     def folder_name(self, language: str, candidate: Candidate) -> str:
         name, bundled = model_folder_name(language, candidate), self._bundled(language, candidate)
         # A shipped model's name depends on its files, which only the bundle has.
-        return bundled if bundled and candidate.folder else name
+        return bundled if bundled and (candidate.folder or candidate.adaptation) else name
 
     def write_model(self, language: str, candidate: Candidate, target: Path, english_voice: Model | None) -> None:
         bundled = self._bundled(language, candidate)

@@ -68,6 +68,8 @@ class Candidate(Strict, frozen=True):
     files: tuple[RemoteFile, ...] = ()
     folder: Name | None = None
     """Under SHIPPED_MODELS, in place of `files`."""
+    adaptation: Name | None = None
+    """Under SHIPPED_MODELS: what `dragoman-build adapt` made, which is added to a Whisper model's `files`."""
     options: dict[str, Any] = {}
     profiles: tuple[Profile, ...] = tuple(Profile)
     opt_in: bool = False
@@ -116,8 +118,8 @@ def read_manifest(folder: Path, language: str) -> Manifest:
     path = folder / MANIFEST
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        if table.get("format", FORMAT) != FORMAT:
-            raise PackError(f"{path} has format {table['format']!r}, and this Dragoman reads {FORMAT}: upgrade it.")
+        if isinstance(found := table.get("format"), int) and found != FORMAT:
+            raise PackError(f"{path} has format {found}, and this Dragoman reads {FORMAT}: upgrade it.")
         manifest = msgspec.convert(table, Manifest)
     except UnicodeDecodeError as error:
         raise PackError(f"{path} is not UTF-8: save it again as UTF-8.") from error

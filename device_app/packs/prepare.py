@@ -15,6 +15,7 @@ class Conversion:
     language: str
     candidate: Candidate
     english_voice: Model | None
+    adaptation: Path | None = None
 
 
 def conversion_key(candidate: Candidate) -> list[object] | None:
@@ -51,17 +52,22 @@ def _convert_whisper(job: Conversion) -> None:
     voice = load_voice(job.english_voice)
     utterances = [say(voice, text) for text in PADDING_TEXTS]
     options = job.candidate.options
-    convert_whisper(job.source, job.target, options.get("language", job.language), options, utterances)
+    convert_whisper(job.source, job.target, options.get("language", job.language), options, utterances, job.adaptation)
 
 
 def finish_pack(pack: Pack) -> None:
     """Reads all of the pack's text, so that a mistake in it stops `setup` and not a conversation."""
     from device_app.conversation import prompts
+    from device_app.hear.calibration import read_calibrations
+    from device_app.hear.word_model import load_word_model
     from device_app.phrasebook import build_index_cache
     from device_app.speak.cache import build_cache
 
     # A pack with no prompts yet can still translate files.
     if (pack.other.folder / prompts.FILE).exists():
         prompts.respondent_prompts(pack.other)
+    for side in pack.sides:
+        load_word_model(side.folder)
+        read_calibrations(side.folder)
     build_index_cache(pack)
     build_cache(pack)

@@ -77,11 +77,11 @@ class SourceSupply:
         return manifests
 
     def folder_name(self, language: str, candidate: Candidate) -> str:
-        shipped = self._shipped(language, candidate)
+        shipped = self._shipped(language, candidate.folder or candidate.adaptation)
         return model_folder_name(language, candidate, digests(shipped) if shipped else None)
 
     def write_model(self, language: str, candidate: Candidate, target: Path, english_voice: Model | None) -> None:
-        if shipped := self._shipped(language, candidate):
+        if shipped := self._shipped(language, candidate.folder):
             copy_files(shipped, target)
         elif conversion_key(candidate) is None:
             self._fetcher.fetch(candidate, target)
@@ -90,14 +90,16 @@ class SourceSupply:
             weights.mkdir()
             self._fetcher.fetch(candidate, weights, borrow=True)
             with self._reporter.step(f"Converting {candidate.name}"):
-                run_in_child(convert, Conversion(weights, target, language, candidate, english_voice), target.parent)
+                adaptation = self._shipped(language, candidate.adaptation)
+                job = Conversion(weights, target, language, candidate, english_voice, adaptation)
+                run_in_child(convert, job, target.parent)
             shutil.rmtree(weights)
         self._fetcher.forget(candidate)
 
-    def _shipped(self, language: str, candidate: Candidate) -> Path | None:
-        if candidate.folder is None:
+    def _shipped(self, language: str, name: str | None) -> Path | None:
+        if name is None:
             return None
-        folder = self._sources[language] / SHIPPED_MODELS / candidate.folder
+        folder = self._sources[language] / SHIPPED_MODELS / name
         if not folder.is_dir():
             raise UnavailableError(f"there is no folder {folder}")
         return folder

@@ -1,5 +1,6 @@
 """Turns utterances into sound: a person's recording if there is one, else cached or fresh synthesis."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -26,12 +27,30 @@ class Speech:
         self._script = Script(side.folder)
         tuning = self._script.rules.espeak_options
         self._voice = load_voice(replace(side.voice, options={**tuning, **side.voice.options}))
-        self._recordings = Recordings(user_folder, side.language) if user_folder else None
-        self._prepared = PreparedSpeech(cache_folder, side.language, side.voice) if cache_folder else None
+        self._language, self._model = side.language, side.voice
+        self.use_folders(user_folder, cache_folder)
+
+    def use_folders(self, user_folder: Path | None, cache_folder: Path | None) -> None:
+        """Another pack's recordings and cache, with the voice still loaded."""
+        self._recordings = Recordings(user_folder, self._language) if user_folder else None
+        self._prepared = PreparedSpeech(cache_folder, self._language, self._model) if cache_folder else None
+        self.forget()
+
+    def forget(self) -> None:
         self._recent = RecentSpeech()
+        self._begun: dict[tuple[Utterance, float], Iterator[Audio]] = {}
+
+    def get_ready(self, utterance: Utterance) -> None:
+        """Makes the first chunk now, in case this is the next thing to be said."""
+        chunks = self._stream(utterance, 1.0)
+        self._begun = {(utterance, 1.0): itertools.chain([*itertools.islice(chunks, 1)], chunks)}
 
     def stream(self, utterance: Utterance, speed: float = 1.0) -> Iterator[Audio]:
         """Each chunk is made when it is asked for, and carries its own rate. Recordings keep their own speed."""
+        begun, self._begun = self._begun.get((utterance, speed)), {}
+        yield from begun or self._stream(utterance, speed)
+
+    def _stream(self, utterance: Utterance, speed: float) -> Iterator[Audio]:
         pause_s = 0.0
         for clause in utterance.clauses:
             for chunks, ending in self._pieces(clause, speed):

@@ -1,7 +1,6 @@
 """Firefox Translations models, through fxtranslate. They are greedy, and give no scores."""
 
 import contextlib
-import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,15 +9,14 @@ import sentencepiece
 
 from device_app.errors import PackError
 from device_app.packs.pack import Model
+from device_app.translate.direction import Direction
 from device_app.translate.translator import FreeTranslation
 
 
 class FirefoxTranslator:
-    """The option `full_stop` is how the source language ends a sentence."""
-
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, direction: Direction) -> None:
         self._folder = model.folder
-        self._full_stop: str = model.options.get("full_stop", ".")
+        self._direction = direction
         with self._guarded():
             source = _read(model.folder, "srcvocab*.spm", "vocab*.spm")
             target = _read(model.folder, "trgvocab*.spm", "vocab*.spm")
@@ -28,7 +26,7 @@ class FirefoxTranslator:
     def translate(self, text: str) -> FreeTranslation:
         if not any(character.isalnum() for character in text):
             return FreeTranslation("")
-        written = as_written(" ".join(text.split()), self._full_stop)
+        written = self._direction.tidied(text)
         with self._guarded():
             # Plain `translate` cuts long input without a word.
             translation = self._engine.translate_long(written)
@@ -43,12 +41,6 @@ class FirefoxTranslator:
             raise
         except BaseException as error:  # a missing tensor is a Rust panic, which is no Exception
             raise PackError(f"The model {self._folder} is missing or damaged: run `dragoman setup` again.") from error
-
-
-def as_written(text: str, full_stop: str) -> str:
-    """With a capital and a closing mark: the models know only written text, and invent words for anything else."""
-    closed = unicodedata.category(text[-1]) in ("Po", "Pe", "Pf") and text[-1] != "%"
-    return text[0].upper() + text[1:] + ("" if closed else full_stop)
 
 
 def _read(folder: Path, *patterns: str) -> bytes:

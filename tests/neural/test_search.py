@@ -20,6 +20,9 @@ class Table:
     def grow(self, prefixes):
         pass
 
+    def __contains__(self, prefix):
+        return True
+
     def __getitem__(self, prefix):
         logits = np.random.default_rng([self.seed, *prefix]).normal(size=4)
         logits[END] += 40 * (len(prefix) > 3 and self.favourite is None)

@@ -6,6 +6,7 @@ import pytest
 from device_app.backends import load_translator
 from device_app.cli import main
 from device_app.packs.store import current_version, open_installation, open_pack
+from tests.rigs.directions import direction
 from tests.rigs.tiny_pack import PAIR, translator
 
 
@@ -24,7 +25,9 @@ def test_carries_a_pack_to_a_device_that_has_never_been_online(source, hosted, s
     copy = open_installation(PAIR)
     assert (copy.record.files, copy.damaged_files(), server.requests) == (original.record.files, [], [])
     assert [folder.name for folder in copy.model_folders] == [folder.name for folder in original.model_folders]
-    assert load_translator(open_pack(PAIR).english.translators[0]).translate("Water.").text == "Wasser."
+    assert (
+        load_translator(open_pack(PAIR).english.translators[0], direction("en")).translate("Water.").text == "Wasser."
+    )
 
 
 def change_record(**changes):

@@ -56,12 +56,13 @@ for step in range(12):
 
 KIOSK = """
 from device_app.backends import load_translator
+from tests.rigs.directions import direction
 from device_app.packs.store import open_pack
 
 pack = open_pack("en-xx")
 print("ready", flush=True)
 input()
-translator = load_translator(pack.english.translators[0])
+translator = load_translator(pack.english.translators[0], direction("en"))
 print((pack.other.folder / "manifest.toml").exists(), translator.translate("water").text)
 """
 

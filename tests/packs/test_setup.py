@@ -11,6 +11,7 @@ from device_app.packs import tidy
 from device_app.packs.acceptance import require_most_told_apart
 from device_app.packs.store import current_version, open_installation, open_pack
 from tests.rigs import vosk_model
+from tests.rigs.directions import direction
 from tests.rigs.tiny_pack import ESPEAK, PAIR, WORDS, translator
 
 OWN = translator("own", folder="own", always=True)
@@ -42,7 +43,7 @@ def test_takes_the_best_that_works_keeps_the_second_opinion_and_upgrades(source,
     server.files |= withheld
     assert source.setup() == 0
     assert translators() == ["best", "own"]
-    assert load_translator(open_pack(PAIR).english.translators[0]).translate("Bread.").text == "Brot."
+    assert load_translator(open_pack(PAIR).english.translators[0], direction("en")).translate("Bread.").text == "Brot."
     assert not any(tiny_home.downloads.iterdir())
 
     version, requests = current_version(tiny_home, PAIR), len(server.requests)

@@ -3,15 +3,15 @@ import pytest
 from device_app.backends import load_translator
 from device_app.errors import PackError
 from device_app.packs.pack import Model
-from device_app.translate.firefox import as_written
 from device_app.translate.translator import FreeTranslation
+from tests.rigs.directions import direction
 from tests.rigs.firefox_model import write_model
 
 WORDS = {"Water.": "آب.", "Bread.": "نان.", "Where?": "کجا؟"}
 
 
 def load(folder):
-    return load_translator(Model("tiny", "firefox", folder))
+    return load_translator(Model("tiny", "firefox", folder), direction("en"))
 
 
 @pytest.fixture
@@ -33,13 +33,16 @@ def test_a_bare_transcript_is_given_to_the_model_as_written_text(folder):
     [
         ("is it far?", "Is it far?"),
         ("کجا؟", "کجا؟"),
-        ("take 5%", "Take 5%。"),
-        ("你好", "你好。"),
+        ("take 5%", "Take 5%."),
         ('say "no"', 'Say "no"'),
     ],
 )
 def test_a_closing_mark_is_added_only_where_there_is_none(text, written):
-    assert as_written(text, "。") == written
+    assert direction("en").tidied(text) == written
+
+
+def test_colloquial_persian_is_made_standard():
+    assert direction("fa").tidied("نمیتونم برم خونه") == "نمی\u200cتوانم بروم خانه."
 
 
 def test_long_input_is_not_cut(folder):

@@ -3,7 +3,8 @@ import random
 import pytest
 
 from device_app.errors import InputError
-from device_app.user_phrases.spreadsheet import read_rows, write_table
+from device_app.sheets import write_table
+from device_app.user_phrases.spreadsheet import read_rows
 
 LANGUAGES = ("en", "fa")
 EXPECTED = [{"en": "Wait, please.", "fa": "صبر کنید."}, {"en": 'Say "yes".', "fa": "بگویید بله."}]

@@ -1,0 +1,114 @@
+"""`dragoman demo`: each line of the pack's scripted interview is synthesized, recognized, translated and spoken."""
+
+import argparse
+import itertools
+import queue
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from device_app.audio import Audio, join
+from device_app.audio_files import write_wav
+from device_app.config import load_config
+from device_app.errors import DragomanError, PackError
+from device_app.language.tables import read_table
+from device_app.packs.store import installed_pairs, open_pack
+from device_app.pipeline import Pipeline
+from device_app.terminal_text import printable
+from device_app.turn import ENGLISH, Clause, Context, Decision, Utterance
+from hw.events import DeviceReady, Event
+from hw.sound.output import DeviceOutput
+
+SCRIPT_FILE = "demo.tsv"
+_OPEN_WAIT_S = 3
+_DEFAULT_FOLDER = Path("dragoman-demo")
+
+Play = Callable[[Audio, str], None]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("pair", nargs="?", metavar="PAIR", help="default: en-fa, or else the first that is installed")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help=f"write WAV files instead of playing (with no sound card: {_DEFAULT_FOLDER})",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    pairs = installed_pairs()
+    pack = open_pack(arguments.pair or (pairs[0] if pairs and "en-fa" not in pairs else "en-fa"))
+    if not (pack.other.folder / SCRIPT_FILE).exists():
+        raise PackError(f"{pack.pair} has no {SCRIPT_FILE}: try `dragoman talk {pack.pair}` instead.")
+    pipeline = Pipeline(pack)
+    pipeline.warm_up()
+    context = Context()
+    with _player(arguments.out) as play:
+        for _, row in read_table(pack.other.folder / SCRIPT_FILE, ("language", "text")):
+            line = Utterance(row["language"], (Clause(row["text"], row.get("spoken") or None),))
+            context = _turn(pipeline, line, context, play)
+    return 0
+
+
+def _turn(pipeline: Pipeline, line: Utterance, context: Context, play: Play) -> Context:
+    said = join(list(pipeline.speech(line.language).stream(line)))
+    print(f"\n{'Operator' if line.language == ENGLISH else 'Respondent':<12}{printable(line.text)}", flush=True)
+    play(said, f"said-{line.language}")
+    started_s = time.perf_counter()
+    result = pipeline.translate_audio(said, line.language, context)
+    print(f"  heard     {printable(result.transcript)}")
+    if result.decision is not Decision.SPEAK or not result.best:
+        read_back = (
+            f" Did you say '{result.best.meaning.text}'?" if result.best and result.decision is Decision.CONFIRM else ""
+        )
+        print(printable(f"  {result.decision:<10}{'; '.join(reason.detail for reason in result.reasons)}.{read_back}"))
+        # The script stands in for the speaker, who says yes only to what they meant.
+        meant = pipeline.translate_text(line.text, line.language, context).best
+        if not (read_back and meant and result.best and meant.translation == result.best.translation):
+            return context
+    translation = result.best.translation
+    speech = pipeline.speech(translation.language)
+    chunks = speech.stream(translation)
+    first = next(chunks)
+    print(f"  says      {printable(translation.text)}  ({1000 * (time.perf_counter() - started_s):.0f} ms)")
+    if romanized := speech.romanize(translation):
+        print(f"            {printable(romanized)}", flush=True)
+    play(join([first, *chunks]), f"translation-{translation.language}")
+    return Context(question=next((act for act in reversed(result.best.acts) if act.expects), None))
+
+
+@contextmanager
+def _player(folder: Path | None) -> Iterator[Play]:
+    if folder is None:
+        with _loudspeaker() as play:
+            if play:
+                yield play
+                return
+        print("There is no sound card, so the speech goes to files.")
+    folder = folder or _DEFAULT_FOLDER
+    folder.mkdir(parents=True, exist_ok=True)
+    numbers = itertools.count(1)
+    yield lambda audio, name: write_wav(folder / f"{next(numbers):02}-{name}.wav", audio)
+    print(f"\nThe speech is in {folder}.")
+
+
+@contextmanager
+def _loudspeaker() -> Iterator[Play | None]:
+    events: queue.SimpleQueue[Event] = queue.SimpleQueue()
+    sound = load_config(None).sound
+
+    def next_event(wait_s: float) -> Event | None:
+        try:
+            return events.get(timeout=wait_s)
+        except queue.Empty:
+            return None
+
+    def play(audio: Audio, _: str) -> None:
+        output.play(0, audio.samples, audio.rate_hz)
+        if next_event(audio.duration_s + _OPEN_WAIT_S) is None or not output.available:
+            raise DragomanError("The sound card stopped working: run `dragoman doctor`, or the demo with --out.")
+
+    with closing(DeviceOutput("loudspeaker", sound.loudspeaker, events.put, sound.volume, False)) as output:
+        yield play if isinstance(next_event(_OPEN_WAIT_S), DeviceReady) else None

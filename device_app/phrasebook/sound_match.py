@@ -1,0 +1,157 @@
+"""Finds the phrase that was said when the transcript does not spell it, and tests every match against the audio."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
+
+from device_app.check import meanings_differ
+from device_app.check.by_ear import in_style, rival_doubts
+from device_app.confidence import chance
+from device_app.phrasebook.book import Phrasebook
+from device_app.phrasebook.match import Match, Matcher
+from device_app.turn import DEFAULT_THRESHOLD, Context, Doubt, Hearing, Hypothesis, Reason
+
+_SHORTLIST = 8
+_LEAST_ALIKE = 55
+_ALIKE_SPREAD = 15
+_HOPELESS_GAP = 45.0
+_CLEAR_LEAD = 10.0
+_LONGEST_CHARACTERS = 160
+_SURFACES_TRIED = 12
+_ALTERNATIVES = 3
+_WORTH_OFFERING = 0.1
+# Of 100. Spelling is evidence of its own: the search that produced the transcript weighed every other word.
+_SOUND_WEIGHT = 0.15
+
+
+@dataclass(frozen=True)
+class Proposal:
+    matches: Sequence[Match]
+    """More than one where the same words have two meanings."""
+    said: Hypothesis
+    evidence: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class SoundReview:
+    book: Phrasebook
+    calibrations: Mapping[str, Mapping[str, float]]
+    """By language."""
+
+    def __call__(
+        self, matches: Sequence[Match], hearings: Sequence[Hearing], language: str, context: Context
+    ) -> Sequence[Match]:
+        weights, hearing = self.calibrations.get(language), hearings[0]
+        if len(hearings) > 1 or not hearing.force or not weights:
+            return matches
+        # What the transcript's own doubts say is weighed again here, against the phrase.
+        spelt = [
+            replace(match, reasons=tuple(r for r in match.reasons if r not in hearing.doubts)) for match in matches
+        ]
+        reviewed: list[Match] = []
+        for proposal in itertools.islice(self.proposals(spelt, hearing, language, context), _ALTERNATIVES):
+            confidence = chance(weights, proposal.evidence)
+            # Similar is not the same: a doubtful phrase must not take the place of a transcript that can be trusted.
+            floor = (
+                0 if matches and not reviewed else max(_WORTH_OFFERING, min(hearing.confidence or 0, DEFAULT_THRESHOLD))
+            )
+            if confidence < (_WORTH_OFFERING / 5 if reviewed else floor):
+                break
+            doubts = self._doubts(proposal, hearing, language) if not reviewed else (_ONLY_AN_ALTERNATIVE,)
+            reviewed += [
+                replace(match, confidence=confidence, reasons=match.reasons + doubts) for match in proposal.matches
+            ]
+        return reviewed
+
+    def proposals(
+        self, spelt: Sequence[Match], hearing: Hearing, language: str, context: Context
+    ) -> Iterator[Proposal]:
+        """Best first, one for each meaning. The first is what the transcript spells, if it spells a phrase."""
+        rules, heard = self.book.languages[language], hearing.best
+        heard_sound = rules.sound_key(heard.text)
+
+        def rank(said: Hypothesis) -> float:
+            return (said.log_prob or 0) + _SOUND_WEIGHT * fuzz.ratio(heard_sound, rules.sound_key(said.text))
+
+        ranked = [(rank(heard), heard, spelt)] if spelt else []
+        for said in sorted(self._scored_shortlist(hearing, language, bool(spelt)), key=rank, reverse=True):
+            if len(ranked) > _ALTERNATIVES or (ranked and rank(said) < ranked[0][0] - _CLEAR_LEAD):
+                break
+            matches = Matcher(self.book, said.text, language, context).whole()
+            if matches and not any(
+                self._meaning(matches, language) == self._meaning(other, language) for *_, other in ranked
+            ):
+                ranked.append((rank(said), said, matches))
+        for place, (score, said, found) in enumerate(ranked):
+            lead = score - max((other[0] for other in ranked if other is not ranked[place]), default=-math.inf)
+            distance = Levenshtein.distance(heard_sound, rules.sound_key(said.text))
+            yield Proposal(found, said, _evidence(hearing, said, min(lead, _CLEAR_LEAD), distance, len(heard_sound)))
+
+    def _scored_shortlist(self, hearing: Hearing, language: str, spelt: bool) -> Sequence[Hypothesis]:
+        heard, rules = hearing.best, self.book.languages[language]
+        if not hearing.force or len(heard.text) > _LONGEST_CHARACTERS:
+            return []
+        alike = self.book.sound_index(language).shortlist(heard.text, _SHORTLIST)
+        least = max(_LEAST_ALIKE, alike[0].likeness - (2 if spelt else 1) * _ALIKE_SPREAD) if alike else 0
+        texts = dict.fromkeys(in_style(found.text, heard.text, rules) for found in alike if found.likeness >= least)
+        floor = (heard.log_prob or 0) - (_CLEAR_LEAD if spelt else _HOPELESS_GAP)
+        return [said for said in hearing.force(list(texts), floor) if (said.log_prob or 0) > floor]
+
+    def _meaning(self, matches: Sequence[Match], language: str) -> list[str]:
+        other = self.book.other_language(language)
+        return [
+            self.book.languages[other].fold(self.book.clause(reading, other).text) for reading in matches[0].readings
+        ]
+
+    def _doubts(self, proposal: Proposal, hearing: Hearing, language: str) -> tuple[Reason, ...]:
+        rules, said = self.book.languages[language], proposal.said
+        doubts = hearing.doubts
+        others = list(self._other_values(proposal, language))
+        if said is not hearing.best:
+            doubts = tuple(doubt for doubt in doubts if doubt.doubt is not Doubt.AMBIGUOUS)
+            others += rules.opposite_texts(said.text)
+            if meanings_differ(hearing.best.text, said.text, rules):
+                doubts += (Reason(Doubt.AMBIGUOUS, f"it sounded more like '{hearing.best.text}'"),)
+        return tuple(dict.fromkeys(doubts + rival_doubts(hearing, said, others, rules)))
+
+    def _other_values(self, proposal: Proposal, language: str) -> Iterator[str]:
+        """What was said, with one slot's value changed. Each clause is changed in the words that are nearest to it."""
+        readings = proposal.matches[0].readings
+        if not any(reading.values for reading in readings):
+            return
+
+        def nearest(texts: Iterator[str]) -> str:
+            return max(
+                itertools.islice(texts, _SURFACES_TRIED),
+                key=lambda text: fuzz.ratio(text.lower(), proposal.said.text.lower()),
+            )
+
+        clauses = [nearest(self.book.surfaces(reading, language)) for reading in readings]
+        for place, reading in enumerate(readings):
+            for opposite in self.book.opposites(reading, language):
+                yield " ".join(
+                    [*clauses[:place], nearest(self.book.surfaces(opposite, language)), *clauses[place + 1 :]]
+                )
+
+
+_ONLY_AN_ALTERNATIVE = Reason(Doubt.AMBIGUOUS, "another phrase sounded more alike")
+
+
+def _evidence(hearing: Hearing, said: Hypothesis, lead: float, distance: int, letters: int) -> dict[str, float]:
+    heard = hearing.best
+    gap = max((heard.log_prob or 0) - (said.log_prob or 0), 0)
+    return {
+        "log_gap": math.log1p(gap),
+        "worst": said.worst,
+        "lead": lead,
+        "log_distance": math.log1p(distance),
+        "distance_a_letter": distance / max(letters, 1),
+        # Where the transcript is the likelier text, it is more likely what was said than a slip.
+        "likelier_text": math.asinh((said.prior - heard.prior) / 5),
+        "log_doubt": hearing.evidence["log_doubt"],
+        "log_doubt_if_unlike": hearing.evidence["log_doubt"] * (distance > 0),
+    }

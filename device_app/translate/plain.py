@@ -1,0 +1,85 @@
+"""Text as our own models read and write it: folded words and three marks, with what must arrive intact set aside."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from device_app.language import Language
+from device_app.language.words import COMMA, QUESTION, STOP, Words
+from device_app.translate.pieces import PLACEHOLDERS
+
+MARKS = (COMMA, STOP, QUESTION)
+# Small numbers shape the grammar around them, and the model sees each often enough to learn it.
+_LARGEST_UNMASKED = 10
+_SHORTEST_DIGIT_STRING = 4
+
+
+@dataclass(frozen=True)
+class Kept:
+    """Words that the model only has to put in the right place."""
+
+    start: int
+    end: int
+    translation: str
+
+    def overlaps(self, other: "Kept") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+def as_written(language: Language, text: str) -> Words:
+    """Folded, but with the writer's own forms: what a model learns to write. It reads `Language.words`."""
+    spelling = language.spelling
+    return Words.of(" ".join(spelling.tokens(spelling.characters(text).translate(language.rules.alike))))
+
+
+def kept_numbers(words: Words, language: Language, say: Callable[[str], str]) -> Iterator[Kept]:
+    """Digits stay digits, and a number in words is put into words by `say`."""
+    numbers = language.numbers.find(words)
+    run = 0
+    for index, number in enumerate(numbers):
+        following = numbers[index + 1] if index + 1 < len(numbers) else None
+        run = run + 1 if len(number.digits) == 1 else 0
+        if run and following and following.start == number.end and len(following.digits) == 1:
+            continue
+        if run >= _SHORTEST_DIGIT_STRING:
+            string = numbers[index + 1 - run : index + 1]
+            yield Kept(string[0].start, number.end, " ".join(digit.digits for digit in string))
+        elif number.value > _LARGEST_UNMASKED and not number.ordinal and not words.words[number.end - 1][0].isdigit():
+            yield Kept(number.start, number.end, say(number.digits))
+        run = 0
+    for place, word in enumerate(words.words):
+        small = word.isdigit() and len(word) <= 2 and word == str(int(word)) and int(word) <= _LARGEST_UNMASKED
+        if word[-1].isdigit() and not small:
+            yield Kept(place, place + 1, word)
+
+
+def set_aside(words: Words, kept: Sequence[Kept]) -> tuple[list[str], dict[str, str]]:
+    """The words and marks with placeholders in, and what each stands for. Of two that overlap, the first is kept."""
+    chosen: list[Kept] = []
+    for span in kept:
+        if len(chosen) < len(PLACEHOLDERS) and not any(map(span.overlaps, chosen)):
+            chosen.append(span)
+    chosen.sort(key=lambda span: span.start)
+    named = dict(zip(PLACEHOLDERS, chosen, strict=False))
+    return with_placeholders(words, named), {name: span.translation for name, span in named.items()}
+
+
+def with_placeholders(words: Words, spans: Mapping[str, Kept]) -> list[str]:
+    starts = {span.start: (name, span.end) for name, span in spans.items()}
+    tokens, place = [], 0
+    while place < len(words):
+        token, place = starts.get(place, (words.words[place], place + 1))
+        tokens += [token, words.pauses[place]] if words.pauses[place] else [token]
+    return tokens
+
+
+def written(tokens: Sequence[str], spellings: Mapping[str, str], space: str) -> str:
+    """Puts back capitals, half-spaces, the script's own marks and whatever was set aside."""
+    text, starts_sentence = "", True
+    for token in tokens:
+        word = spellings.get(token, token)
+        if token in MARKS:
+            text += word
+        else:
+            text += (space if text else "") + (word[:1].upper() + word[1:] if starts_sentence else word)
+        starts_sentence = token in (STOP, QUESTION)
+    return text
