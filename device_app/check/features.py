@@ -19,11 +19,15 @@ _MUST_ARRIVE = {
     "day": "the day '{}'",
     "person": "the person '{}'",
     "subject": "the subject '{}'",
+    "relative": "the relative '{}'",
     "medicine": "the medicine '{}'",
 }
 """Any other kind is a set of opposites: it may be left unsaid, but not exchanged for another of its kind."""
-_IN_SEQUENCE = ("side", "answer")
-_OWN_CHECK = frozenset({"number", NEGATION, "drug", "count"})
+_IN_SEQUENCE = ("side", "answer", "day")
+_IMPLIED = "implied"
+_OWN_CHECK = frozenset({"number", NEGATION, _IMPLIED, "drug", "count", "trip", "routine"})
+_ANCHORS = ("place", "unit", "routine")
+_ANCHOR_WITHIN = {"order": 4, "trip": 2}
 _SAME_DRUG = 75
 
 
@@ -38,6 +42,8 @@ def feature_faults(source: Sample, translation: Sample) -> Iterator[str]:
             yield f"{label.format(lost or added)} was {'lost' if lost else 'added'}"
         elif kind in _IN_SEQUENCE and _reordered(source.sure(kind), translation.sure(kind)):
             yield f"two of the {kind}s changed places"
+    if any(_reattached(source, translation, kind) for kind in _ANCHOR_WITHIN):
+        yield "before and after, or from and to, changed places"
     for sample, other, fate in ((source, translation, "lost"), (translation, source, "added")):
         if drug := _unanswered_drug(sample, other):
             yield f"the medicine '{drug}' was {fate}"
@@ -56,9 +62,9 @@ def _reordered(ours: list[Mention], theirs: list[Mention]) -> bool:
 
 def _negation_faults(source: Sample, translation: Sample) -> Iterator[str]:
     ours, theirs = _negations_by_clause(source), _negations_by_clause(translation)
-    if len(source.sure(NEGATION)) > len(translation.mentions(NEGATION)):
+    if len(source.sure(NEGATION)) > _possible_negations(translation, source):
         yield "a negation was lost"
-    elif len(translation.sure(NEGATION)) > len(source.mentions(NEGATION)):
+    elif len(translation.sure(NEGATION)) > _possible_negations(source, translation):
         yield "a negation was added"
     elif len(ours) == len(theirs):
         clauses = list(zip(ours, theirs, strict=True))
@@ -66,6 +72,37 @@ def _negation_faults(source: Sample, translation: Sample) -> Iterator[str]:
             any(other) and not one for one, other in clauses
         ):
             yield "a negation moved to another clause"
+
+
+def _possible_negations(sample: Sample, other: Sample) -> int:
+    """A word such as "stop" can stand for a negation, unless the other text has its own. An answer cannot."""
+    answers = {mention.start for mention in sample.sure("answer")}
+    implied = [mention for mention in sample.mentions(_IMPLIED) if not mention.values & other.possible(_IMPLIED)]
+    return len(implied) + sum(mention.start not in answers for mention in sample.mentions(NEGATION))
+
+
+def _anchored(sample: Sample, kind: str) -> set[tuple[str, str]]:
+    """Each "before" or "from" with the thing that it is about."""
+    anchors = sorted(
+        (mention for name in _ANCHORS for mention in sample.mentions(name)), key=lambda mention: mention.start
+    )
+    pairs = set()
+    for mention in sample.sure(kind):
+        anchor = next((anchor for anchor in anchors if 0 <= anchor.start - mention.end < _ANCHOR_WITHIN[kind]), None)
+        if anchor and anchor.sure and not any(map(sample.words.breaks, range(mention.end, anchor.start + 1))):
+            pairs.add((min(mention.values), min(anchor.values)))
+    return pairs
+
+
+def _reattached(source: Sample, translation: Sample, kind: str) -> bool:
+    """From Tehran became to Tehran; or before the tablet became before food, in a text that has both."""
+    ours, theirs = _anchored(source, kind), _anchored(translation, kind)
+    things = [frozenset().union(*map(sample.possible, _ANCHORS)) for sample in (source, translation)]
+    return any(
+        thing == other_thing or (value == other_value and thing in things[1] and other_thing in things[0])
+        for value, thing in ours - theirs
+        for other_value, other_thing in theirs - ours
+    )
 
 
 def _negations_by_clause(sample: Sample) -> list[list[bool]]:

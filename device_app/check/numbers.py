@@ -43,7 +43,8 @@ def number_faults(source: Sample, translation: Sample) -> Iterator[str]:
 def _digit_string(sample: Sample) -> tuple[str, bool]:
     """All its digits, and whether some are said as a string, which the two sides may group differently."""
     mentions = sample.mentions(NUMBER)
-    run, runs = list(mentions[:1]), []
+    run = list(mentions[:1])
+    runs: list[list[Mention]] = []
     for mention in mentions[1:]:
         if not set(sample.words.words[run[-1].end : mention.start]) <= {"-", "oh"}:
             runs, run = [*runs, run], []
@@ -59,7 +60,10 @@ def _digit_string(sample: Sample) -> tuple[str, bool]:
 def _digits(sample: Sample, run: list[Mention]) -> str:
     starts = {mention.start: min(mention.values) for mention in run}
     zeros = sample.language.paraphrase.zeros
-    places = range(run[0].start, run[-1].end)
+    first = run[0].start
+    while first and len(run) > 2 and sample.words.words[first - 1] in zeros:
+        first -= 1
+    places = range(first, run[-1].end)
     return "".join(starts.get(place, "0" if sample.words.words[place] in zeros else "") for place in places)
 
 
@@ -113,7 +117,7 @@ def _unanswered(amounts: list[_Amount], answers: list[_Amount]) -> list[_Amount]
 
 def _swapped(ours: list[_Amount], theirs: list[_Amount]) -> bool:
     """Two tablets three times against three tablets twice; or bare numbers, such as 120 over 80, in another order."""
-    for amount in (amount for amount in ours if amount.sure and amount.units):
+    for amount in (amount for amount in ours if amount.sure and amount.units and amount.name.isdigit()):
         same_unit = [other for other in theirs if other.sure and other.units & amount.units]
         if same_unit and not any(
             other.values & amount.values for other in theirs if other.units & amount.units or not other.units

@@ -19,5 +19,5 @@ def decide(candidate: Candidate, context: Context) -> tuple[Decision, tuple[Reas
     if not reasons:
         return Decision.SPEAK, ()
     # The read-back is in the speaker's language, so approving it cannot mend a wrong translation.
-    unusable = any(reason.doubt in (Doubt.FAILED_CHECK, Doubt.WRONG_LANGUAGE) for reason in reasons)
+    unusable = any(reason.doubt in (Doubt.FAILED_CHECK, Doubt.WRONG_LANGUAGE, Doubt.NO_SPEECH) for reason in reasons)
     return Decision.REPHRASE if unusable or candidate.confidence < NOT_WORTH_ASKING else Decision.CONFIRM, reasons

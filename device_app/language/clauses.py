@@ -33,6 +33,9 @@ class Cue(StrEnum):
     """Makes the rest of its sentence conditional, reported or one of two."""
     CORRECTION = "correction"
     NAMING = "naming"
+    """Introduces a name, so that an unknown word may be one."""
+    AMBIGUOUS = "ambiguous"
+    """By itself it often means something that the phrasebook lacks: "right"."""
 
 
 class Clauses:

@@ -65,7 +65,7 @@ class Inflection:
 
 def _affixes(rules: Rules, table: Mapping[str, str]) -> dict[str, _Affix]:
     """A key is `standard/other/...`, and its value the labels."""
-    affixes = {}
+    affixes: dict[str, _Affix] = {}
     for spellings, labels in table.items():
         forms = rules.plain(spellings).split("/")
         affixes |= dict.fromkeys(forms, _Affix(forms[0], tuple(labels.split())))

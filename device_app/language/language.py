@@ -70,7 +70,7 @@ class Language:
     def sound_key(self, text: str) -> str:
         """Roughly how it sounds: numbers in words, no spaces, and one letter for those that sound alike."""
         spoken = "".join(self._in_words(word) for word in self.fold(text).split()).replace(" ", "")
-        return _DOUBLED.sub(r"\1", rewrite(spoken.translate(self.rules.alike), self._sounds))
+        return rewrite(spoken.translate(self.rules.alike), [*self._sounds, (_DOUBLED, r"\1")])
 
     def number_words(self, value: int | float | Decimal | str) -> str:
         return self.numbers.say(Decimal(str(value)))

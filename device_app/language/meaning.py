@@ -95,7 +95,8 @@ class Meaning:
         for start in range(len(words)):
             for end in range(start + 1, min(start + LONGEST_ENTRY, len(words)) + 1):
                 entry = self._spelling.entry(words.words[start:end])
-                if labels := self._table.get(entry) or self._without_ending(entry):
+                ends_in_word = end == start + 1 or words.words[end - 1] not in self._endings
+                if labels := self._table.get(entry) or (ends_in_word and self._without_ending(entry)):
                     yield start, end, labels
                 if words.pauses[end]:
                     break

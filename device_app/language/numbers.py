@@ -103,7 +103,7 @@ class Numbers:
         if "{" not in template:
             return template
         count, rest = divmod(value, 10 ** (len(str(base)) - 1))
-        template = _OPTIONAL.sub(r"\1" if rest else "", template)
+        template = str(_OPTIONAL.sub(r"\1" if rest else "", template))
         return template.format(count=self._say_whole(count), rest=self._say_whole(rest))
 
     def _read(self, words: Words, start: int) -> Number | None:

@@ -4,7 +4,7 @@ import tomllib
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import regex
 
@@ -17,7 +17,7 @@ SLOT = "\ue000"
 NUMBER_SLOT = "\ue001"
 """These two stand, as words, for the slots of a wording."""
 
-Pattern = regex.Pattern[str]
+Pattern: TypeAlias = regex.Pattern[str]
 _WHOLE_WORDS = r"(?:(?<!\S)(?:{})(?!\S))"
 _NEVER = "(?!)"
 _LIST_NAME = regex.compile(r"([@%])([a-z_]+)")
@@ -94,7 +94,7 @@ class Rules:
             inner = self._expand(self._named[name], (*within, name))
             return _WHOLE_WORDS.format(inner) if sigil == "@" else f"(?:{inner})"
 
-        return _LIST_NAME.sub(named, source.replace("\n", ""))
+        return str(_LIST_NAME.sub(named, source.replace("\n", "")))
 
 
 def rewrite(text: str, rewrites: Iterable[tuple[Pattern, str]]) -> str:

@@ -120,7 +120,7 @@ class Phrasebook:
         return self._renderer.act(reading)
 
     def opposites(self, reading: Reading, language: str) -> list[Reading]:
-        """The same phrase with one value changed: another number, side or unit, or one that sounds alike in `language`."""
+        """The same phrase with one value changed: another number, side or unit, or one that sounds like it."""
         return self._opposites[language].of(reading)
 
     def indexes(self, language: str) -> tuple[Index, Index]:

@@ -87,6 +87,9 @@ class ClauseReader:
         reasons = list(mood)
         if COMMA in found.marks:
             reasons.append(Reason(Doubt.AMBIGUOUS, "a pause after the negation may change the meaning"))
+        asked_for = any(value.type == self._expects for _, value in found.reading.values)
+        if not asked_for and not found.reading.phrase.from_user and self._language.clauses.has(Cue.AMBIGUOUS, said):
+            reasons.append(Reason(Doubt.AMBIGUOUS, f"'{said}' has more than one meaning"))
         if names := [word for _, value in found.reading.values for word in _unlisted(value)]:
             if self._expects != NAME and not self._language.clauses.has(Cue.NAMING, said):
                 return None
@@ -104,7 +107,7 @@ class ClauseReader:
             return None if asked and not clauses.has(Cue.REQUEST, said) else ()
         if asked or clauses.has(Cue.QUESTION, said):
             return ()
-        if not found.cost and (phrase.from_user and not mark or not clauses.has(Cue.COMPLETE, said)):
+        if not found.cost and ((phrase.from_user and not mark) or not clauses.has(Cue.COMPLETE, said)):
             return ()
         return None if mark == STOP else (Reason(Doubt.AMBIGUOUS, "it may be a statement, not a question"),)
 
@@ -183,14 +186,17 @@ class ClauseReader:
             }
             for found in pool
         }
-        # A variant means exactly what its phrase does, so the phrase whose own text was said speaks for both.
-        said = self._language.key(self._words.between(pool[0].start, pool[0].end))
-        exact = {self._is_question(found.reading.phrase) for found in pool if keys[found][self._language.code] == said}
-        pool = [
-            found
-            for found in pool
-            if keys[found][self._language.code] == said or self._is_question(found.reading.phrase) not in exact
-        ]
+        if not any(self._lone_value(found) for found in pool):
+            # A variant means exactly what its phrase does, so the phrase whose own text was said speaks for both.
+            # And a row written for these very words knows them better than one that a slot's value happens to fit.
+            said = self._language.key(self._words.between(pool[0].start, pool[0].end))
+            rank = {found: (keys[found][self._language.code] != said, len(found.reading.values)) for found in pool}
+            mood = {found: self._is_question(found.reading.phrase) for found in pool}
+            pool = [
+                found
+                for found in pool
+                if not any(rank[other] < rank[found] and mood[other] == mood[found] for other in pool)
+            ]
         meanings: list[Found] = []
         for found in pool:
             if not any(self._same_meaning(found, keys[found], other, keys[other]) for other in meanings):
@@ -203,7 +209,7 @@ class ClauseReader:
         target = self._book.other_language(self._language.code)
         if keys[target] == other_keys[target]:
             return True
-        # One word in two slots, or twice in a user's list, has two meanings. In two domains, it has two good translations.
+        # One word in two slots, or twice in a user's list, has two meanings. In two domains, two translations.
         ambiguous = one.reading.phrase.from_user or (
             len(_leaves(one)) == len(_leaves(other)) and _leaves(one) != _leaves(other)
         )

@@ -9,6 +9,8 @@ from device_app.turn import ENGLISH
 
 URGENT, DANGER, CRITICAL, PLAN = "urgent", "danger", "critical", "plan"
 USER_DOMAIN = "user"
+GLOSSARY = "glossary"
+"""The domain of the user's terms, which hold inside any sentence."""
 
 SERIES = "+"
 """The id of a value made of its parts, one after another: a first name and a family name."""

@@ -1,7 +1,7 @@
 """Every wording of one language, as a sorted list of keys that can be walked like a trie.
 
 A key is a root, then the wording's symbols with no spaces, so a compound matches however it is spaced. Words that may
-move are set aside at the end. A flat list of strings is a fraction of the size of a tree, and loads from a file at once.
+move are set aside at the end. A flat list of strings is far smaller than a tree, and loads from a file at once.
 """
 
 import hashlib
@@ -56,7 +56,8 @@ class Index:
                     lines.add(_line(language, root, owner, words, wording.slots))
                     if danger and not wording.slots:
                         said = "".join(part for part in wording.parts if isinstance(part, str))
-                        lines.add(f"{_DANGER_ROOT}{language.sound_key(said)}\t{owner}\t{words.text}")
+                        sounds = {language.sound_key(said), language.sound_key(words.text)}
+                        lines.update(f"{_DANGER_ROOT}{sound}\t{owner}\t{words.text}" for sound in sounds)
                     if not root.startswith(slot_root("name")):
                         lines.update(f"{_VOCABULARY_ROOT}{word}\t" for word in words.words)
         return cls(sorted(lines))
@@ -154,7 +155,7 @@ def _set_aside(language: Language, units: list[tuple[str, Slot | None]]) -> list
 
 
 def cached_lines(path: Path | None, sources: Iterable[Path], build: Callable[[], list[str]]) -> list[str]:
-    """Read from `path` if that was built from the same sources by the same code; otherwise built, and saved if it can be."""
+    """Read from `path` if the same code built that from the same sources; otherwise built, and saved if it can be."""
     if path is None:
         return build()
     code = [

@@ -138,7 +138,8 @@ def _value_texts(rows: Mapping[str, _Row], forms: Forms, kind: str, english: Map
 
 
 def _text(place: str, row: Mapping[str, str], names: list[str], forms: Forms) -> Text:
-    text = Text(*(row.get(column, "") for column in ("text", "spoken", "variants", "text_f", "spoken_f")))
+    cells = defaultdict(str, row)
+    text = Text(cells["text"], cells["spoken"], cells["variants"], cells["text_f"], cells["spoken_f"])
     if not text.text:
         raise PackError(f"{place}: the text is empty.")
     variants = _CHOICE.sub("", text.variants)
@@ -162,7 +163,7 @@ def _count_wordings(variants: str) -> int:
 
 def _syntax_fault(wording: str, names: list[str], forms: Forms) -> str | None:
     if stray := _STRAY.search(_AGREEMENT.sub("", SLOT_PATTERN.sub("", wording))):
-        return f"stray '{stray[0]}'. Write a slot as {{type}}, and a choice as (a/b), in variants only and with no slot in it."
+        return f"stray '{stray[0]}'. A slot is {{type}}. A choice is (a/b): in variants only, with no slot in it."
     return _slot_fault(wording, names, forms)
 
 

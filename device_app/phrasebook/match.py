@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import pairwise
 
 from device_app.language.clauses import Cue
 from device_app.language.words import Words
@@ -13,6 +14,7 @@ from device_app.phrasebook.walk import Found, Walker
 from device_app.turn import Context, Doubt, Reason
 
 _BEAM = 3
+_LONGEST_SCRAP = 3
 _SHORT_TEXT = 40
 _WHOLE = (Kind.QUESTION, Kind.COMMAND, Kind.STATEMENT)
 _UNSURE_SPLIT = (Reason(Doubt.AMBIGUOUS, "it is unclear where one clause ends and the next begins"),)
@@ -83,12 +85,16 @@ class Matcher:
             for place in range(len(self.words) + 1)
             if place in (0, len(self.words)) or self.words.ends_sentence(place)
         ]
-        for start, end in zip(sentences, sentences[1:], strict=False):
+        for start, end in pairwise(sentences):
             if self._corrects(end):
                 continue
             parses = self._parses(start, end)
             clauses += parses[0].clauses if parses and not parses[0].reasons else self._islands(start, end)
-        kept = [clause for clause in clauses if self.kind(clause) in _WHOLE and not clause.reasons]
+        kept = [
+            clause
+            for clause in clauses
+            if self.kind(clause) in _WHOLE and not clause.reasons and self._is_set_off(clause)
+        ]
         return Match(tuple(clause.reading for clause in kept)) if kept and not self._walker.exhausted else None
 
     def stands_alone(self) -> bool:
@@ -135,7 +141,7 @@ class Matcher:
         return place in self._corrections and not self._opens_turn(place)
 
     def _understood(self, start: int, end: int) -> Understood | None:
-        # A wording may run across a pause only to the next one, or "I fell. Yesterday I ..." could lose its "yesterday".
+        # A wording may run across a pause only to the next one, or "I fell. Yesterday I ..." could be misread.
         for crosses in (self.words.ends_sentence, self.words.breaks):
             bounded = all(
                 place in (0, len(self.words)) or crosses(place) or self._beside_link(place) for place in (start, end)
@@ -247,6 +253,18 @@ class Matcher:
             and (self.kind(clause) is not Kind.COMMAND or clause.start == start)
             and (clause.end == end or self._may_end(clause))
         ]
+
+    def _is_set_off(self, clause: Understood) -> bool:
+        """Not after a bare "Don't", nor before a scrap such as "with food" that may belong to it."""
+        words, clauses = self.words, self._language.clauses
+        before = max((place for place in range(clause.start) if words.breaks(place)), default=0)
+        after = next((place for place in range(clause.end + 1, len(words) + 1) if words.breaks(place)), clause.end)
+        following = words.between(clause.end, after)
+        stands = any(clauses.has(cue, following) for cue in (Cue.COMPLETE, Cue.INTERJECTION))
+        stands |= words.ends_sentence(clause.end) and after - clause.end > _LONGEST_SCRAP
+        return not clauses.has(Cue.DANGLING, words.between(before, clause.start)) and (
+            not following or stands or clause.end in self._links
+        )
 
     def _has(self, cue: Cue, clause: Understood) -> bool:
         return self._language.clauses.has(cue, self.words.between(clause.start, clause.end))

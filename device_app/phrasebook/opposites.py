@@ -47,7 +47,7 @@ class Opposites:
             yield from (Value(value.type, other, value.values) for other in self._siblings(listed))
 
     def _numbers(self, value: Decimal, slot: Slot) -> Iterator[str]:
-        """Those that sound most like it, of the ones that differ in one digit, in a zero, or as thirteen and thirty do."""
+        """The most alike in sound, of those that differ in one digit, in a zero, or as thirteen and thirty do."""
         digits = digits_of(value)
         near = {
             value + 1,

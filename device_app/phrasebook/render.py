@@ -11,6 +11,7 @@ from device_app.phrasebook.wording import DIGITS, NUMBER, Agreement, Slot, Text,
 from device_app.turn import ENGLISH, Act, Clause
 
 _Values = tuple[tuple[str, Value], ...]
+_SHORTEST_JOINED = 4
 _GROUPED_FROM = 5
 """Digits. Shorter numbers may be years."""
 
@@ -66,13 +67,18 @@ class Renderer:
     def _fill(self, text: Text, values: _Values, language: str, female: bool) -> Clause:
         shown, said = text.shown(female), text.said(female)
         by_name = dict(values)
-        written = _join(
-            shown, values, [self.value(by_name[slot.name], language, slot.form, female).text for slot in shown.slots]
-        )
-        if said is None:
-            return Clause(written)
-        spoken = [self.value(by_name[slot.name], language, slot.form, female).spoken or "" for slot in said.slots]
-        return Clause(written, _join(said, values, spoken) if all(spoken) else None)
+        written = [self.value(by_name[slot.name], language, slot.form, female).text for slot in shown.slots]
+        spoken = [
+            self.value(by_name[slot.name], language, slot.form, female).spoken or "" for slot in (said or shown).slots
+        ]
+        if said is None or not all(spoken):
+            return Clause(_join(shown, values, written))
+        # The voice has its own copy, and in right-to-left text spaced digits would be shown in reverse.
+        written = [
+            "".join(text.split()) if slot.type == DIGITS and len(text.split()) >= _SHORTEST_JOINED else text
+            for slot, text in zip(shown.slots, written, strict=True)
+        ]
+        return Clause(_join(shown, values, written), _join(said, values, spoken))
 
     def _surfaces(self, wording: Wording, values: _Values, language: str) -> Iterator[str]:
         by_name = dict(values)

@@ -150,7 +150,9 @@ class Walker:
         if (token, node) not in self._fillings:
             kind = token[1 : token.index(":")]
             builtin = {NUMBER: self._numbers, DIGITS: self._digits, NAME: self._names}.get(kind)
-            self._fillings[token, node] = list(builtin(node) if builtin else self._listed(kind, token, node))
+            self._fillings[token, node] = (
+                list(builtin(node)) if builtin else _plainest(list(self._listed(kind, token, node)))
+            )
         return self._fillings[token, node]
 
     def _listed(self, kind: str, root: str, node: int) -> Iterator[Filling]:
@@ -193,7 +195,7 @@ class Walker:
     def _names(self, start: int) -> Iterator[Filling]:
         series = self._name_parts(start)
         yield from series
-        runs = [(part,) for part in series]
+        runs: list[tuple[Filling, ...]] = [(part,) for part in series]
         for _ in range(_LONGEST_NAME - 1):
             runs = [
                 (*run, part) for run in runs if self._runs_on(run[-1].end) for part in self._name_parts(run[-1].end)
@@ -216,6 +218,12 @@ class Walker:
         if is_word or len(word) < 2 or self._language.letters(word) != (len(word.replace("'", "")), 0):
             return []
         return [Filling(node, node + 1, Value(NAME, UNLISTED, heard=(self._language.code, word)), 1, guessed=True)]
+
+
+def _plainest(fillings: list[Filling]) -> list[Filling]:
+    """Where the list has "twice a day" itself, that is not also "{number} times a day"."""
+    plain = {(filling.end, filling.cost) for filling in fillings if not filling.value.values}
+    return [filling for filling in fillings if not filling.value.values or (filling.end, filling.cost) not in plain]
 
 
 def _is_digit_string(number: Number) -> bool:
@@ -241,6 +249,9 @@ def _bind(
             if number.ordinal and not ordinals:
                 return None
             if slot.low is not None and slot.high is not None and not _in_range(number.value, slot.low, slot.high):
+                return None
+            # A minute may have a leading zero. In a dose it may be 0.5 with the point lost.
+            if slot.low is None and number.digits.isdigit() and number.digits != filling.value.id:
                 return None
             # "Two three" is not 2:03.
             before = fillings[place - 1] if place else None

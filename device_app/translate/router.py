@@ -33,7 +33,7 @@ MAX_CHARACTERS = 4000
 Translators = Callable[[str], Sequence[Translator]]
 """Gives those out of a language, best first. It is called only when the phrasebook is not enough."""
 Review = Callable[[Sequence[Match], Sequence[Hearing], str, Context], Sequence[Match]]
-"""Takes the matches that the transcript spells out, and gives the ones to use, best first. It may judge them by sound."""
+"""Takes the matches that the transcript spells out, and gives those to use, best first, perhaps judged by sound."""
 
 _GAPS = Reason(Doubt.GAPS, "only part of what was said could be translated")
 _POSSIBLE_DANGER = Reason(Doubt.UNCLEAR, "this may have been said")
@@ -160,7 +160,7 @@ class Router:
     def _danger(self, hearings: Sequence[Hearing], language: str, context: Context) -> Candidate | None:
         matcher = self._matcher(with_pauses(hearings, self._book.languages[language]), language, context)
         reading = find_danger(self._book, matcher, language)
-        return reading and self.candidate(Match((reading,), (_POSSIBLE_DANGER,), confidence=0.0), language, context)
+        return self.candidate(Match((reading,), (_POSSIBLE_DANGER,), 0.0), language, context) if reading else None
 
 
 def _not_known(language_name: str) -> Reason:
