@@ -24,7 +24,8 @@ def read_table(path: Path, required: Sequence[str]) -> Iterator[tuple[str, dict[
     header, *lines = read_text(path).split("\n")
     columns = [name.strip().lower() for name in header.split("\t")]
     if missing := [name for name in required if name not in columns]:
-        raise PackError(f"{path}:1: the header lacks {', '.join(missing)}. Separate the columns with tabs.")
+        advice = "It must be the first line, with tabs between the columns and no quotes."
+        raise PackError(f"{path}:1: the header lacks {', '.join(missing)}. {advice}")
     for number, line in enumerate(lines, 2):
         if not line.strip():
             continue
