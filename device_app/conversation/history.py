@@ -1,6 +1,6 @@
 """What has been asked and answered: the pending question, the facts, and what the plan still lacks."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -9,6 +9,7 @@ from device_app.turn import Act, Candidate, Utterance
 
 GENERAL = "conversation"
 """The domain that every interview draws on."""
+_KEPT_TEXTS = 100
 
 
 def _general(*names: str) -> frozenset[str]:
@@ -57,6 +58,8 @@ class History:
         self._asked: set[str] = set()
         self._domains: Counter[str] = Counter()
         self._latest: Exchange | None = None
+        self.confirmed: deque[str] = deque(maxlen=_KEPT_TEXTS)
+        """What was passed on without doubt, in both languages."""
 
     def question_for(self, speaker: Party) -> Act | None:
         return self._pending.act if self._pending and self._pending.exchange.speaker is not speaker else None
@@ -66,6 +69,8 @@ class History:
         latest, self._latest = self._latest, exchange
         if latest and (latest.turn_id, latest.candidate) == (exchange.turn_id, exchange.candidate):
             return ()
+        if exchange.standing is not Standing.UNSURE:
+            self.confirmed.extend(_texts(exchange.candidate))
         acts = exchange.candidate.acts
         contradicted: tuple[Utterance, ...] = ()
         if exchange.speaker is Party.OPERATOR:

@@ -52,6 +52,7 @@ class Models:
         self._spare_voices: dict[str, Speech] = {}
         self._listening: Listening | None = None
         self._phrasebook: object = None
+        self._remembers = False
 
     def load(self) -> None:
         try:
@@ -76,6 +77,7 @@ class Models:
 
     def listen(self, start: StartRecording) -> None:
         self.cancel()
+        self._remembers = True
         with self._guard("listening", turn_id=start.turn_id):
             self._listening = self._pipeline.listen(start.turn_id, start.language, start.context)
 
@@ -99,6 +101,7 @@ class Models:
                 listening.cancel()
 
     def translate(self, job: TranslateText) -> None:
+        self._remembers = True
         with self._guard("translating", turn_id=job.turn_id):
             self._post(Translated(self._pipeline.translate_text(job.text, job.language, job.context, job.turn_id)))
 
@@ -120,9 +123,13 @@ class Models:
 
     def forget(self) -> None:
         self.cancel()
-        with self._guard("forgetting"):
-            self._pipeline.forget()
         self._spare_voices.clear()
+        if self._remembers:
+            self._remembers = False
+            with self._guard("forgetting"):
+                self._pipeline.forget()
+                with contextlib.suppress(PackError):
+                    self._pipeline.warm_up()
 
     def use_lull(self) -> bool:
         """One short piece of work that can wait. False when there is no more."""

@@ -1,7 +1,8 @@
 """What may be said as sure, what may be offered for approval, and what an approval is worth."""
 
 from device_app.conversation.values import Standing
-from device_app.turn import Candidate, Decision, Doubt, Reason, Route, TurnResult
+from device_app.decide import decide
+from device_app.turn import Candidate, Context, Decision, Doubt, Reason, Route, TurnResult
 
 _MOST_ALTERNATIVES = 4
 
@@ -31,10 +32,10 @@ def danger(result: TurnResult) -> Candidate | None:
 
 
 def offerable(result: TurnResult) -> tuple[Candidate, ...]:
-    """A speaker approves the read-back, which cannot show that a free translation lost a number or a "not"."""
+    """A speaker approves the read-back, which cannot show that the translation lost a number or a "not"."""
     if result.decision not in (Decision.SPEAK, Decision.CONFIRM):
         return ()
-    kept = [c for c in result.candidates if c.route is Route.PHRASE or Doubt.FAILED_CHECK not in doubts(*c.reasons)]
+    kept = [each for each in result.candidates if decide(each, Context())[0] is not Decision.REPHRASE]
     return tuple(kept[:_MOST_ALTERNATIVES])
 
 

@@ -127,7 +127,8 @@ def _context(state: State, turn: Turn) -> Context:
     # Flowing through lowers no guard on a "yes", which releases a sentence that was in doubt.
     flows = settings.confirmation is Confirmation.FLOW and not turn.check
     question = _DID_YOU_SAY if turn.check else session.history.question_for(turn.speaker)
-    return Context(question, session.female_addressee, 0.0 if flows else settings.threshold)
+    threshold = 0.0 if flows else settings.threshold
+    return Context(question, session.female_addressee, threshold, tuple(session.history.confirmed))
 
 
 def _wait_for_speech_s(turn: Turn) -> float:

@@ -27,6 +27,7 @@ def test_hands_free_listens_after_a_question_and_hands_the_question_on():
     stage.speak(sure("Sit."))
     assert not stage.recording
     stage.speak(sure("How many children?", **CHILDREN))
+    assert stage.recording.context.confirmed[:2] == ("Sit.", "<Sit.>")
     assert stage.recording.language == "fa" and stage.recording.context.question.expects == "number"
     stage.wait(10)
     assert stage.said()[-1] == "no-answer"

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from device_app.pipeline import Pipeline
 from rich.console import Console
 from rich.progress import track
 
@@ -20,6 +19,7 @@ from device_app.conversation.values import Party
 from device_app.errors import InputError
 from device_app.packs.files import MEGABYTE
 from device_app.packs.store import open_pack
+from device_app.pipeline import Pipeline
 from dragoman_build.soak import real_time
 from dragoman_build.soak.room import Room
 from dragoman_build.soak.turns import Interview, render_sayings

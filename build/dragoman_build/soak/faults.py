@@ -6,10 +6,9 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from unittest import mock
 
-from device_app.pipeline import Pipeline
-
 from device_app.errors import PackError
 from device_app.hear.listening import Listening
+from device_app.pipeline import Pipeline
 from device_app.speak.speech import Speech
 from dragoman_build.soak.room import Room
 

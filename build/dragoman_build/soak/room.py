@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from device_app.pipeline import Pipeline
 
 from device_app.audio import HEARING_RATE_HZ, Audio, Samples
 from device_app.config import Config
@@ -13,6 +12,7 @@ from device_app.conversation.actions import Activity, News, Status
 from device_app.conversation.runner import Runner
 from device_app.devices import Devices
 from device_app.errors import DragomanError
+from device_app.pipeline import Pipeline
 from hw.simulators import SimulatedBattery, SimulatedButton, SimulatedMicrophone, SimulatedOutput
 
 _STEP_S = 0.1

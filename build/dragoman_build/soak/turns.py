@@ -6,12 +6,11 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from device_app.pipeline import Pipeline
-
 from device_app.audio import Audio, join
 from device_app.conversation.actions import Activity, Exchanged, Heard
 from device_app.conversation.events import Sentence
 from device_app.conversation.values import Party
+from device_app.pipeline import Pipeline
 from device_app.turn import ENGLISH
 from dragoman_build.soak import faults
 from dragoman_build.soak.room import Room
