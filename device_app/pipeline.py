@@ -145,19 +145,18 @@ class Pipeline:
             self.speech(result.best.translation.language).get_ready(result.best.translation)
 
     def _use(self, book: Phrasebook, stamp: object) -> None:
-        calibrations = {
-            side.language: read_calibration(side.folder, side.recognizer.name).phrase
-            for side in self.pack.sides
-            if side.recognizer
-        }
         self._book, self._stamp = book, stamp
         self._loaded_translators: dict[str, list[Translator]] = {}
-        self._router = Router(book, self._translators, SoundReview(book, calibrations))
+        self._router = self.router_for(book)
+
+    def router_for(self, book: Phrasebook) -> Router:
+        heard = [(side, side.recognizer.name) for side in self.pack.sides if side.recognizer]
+        calibrations = {side.language: read_calibration(side.folder, name).phrase for side, name in heard}
+        return Router(book, self._translators, SoundReview(book, calibrations))
 
     def _translators(self, language: str) -> list[Translator]:
         if language not in self._loaded_translators:
             direction = Direction.of(self._book, language)
-            self._loaded_translators[language] = [
-                load_translator(model, direction) for model in self.pack.side(language).translators
-            ]
+            models = self.pack.side(language).translators
+            self._loaded_translators[language] = [load_translator(model, direction) for model in models]
         return self._loaded_translators[language]

@@ -64,7 +64,7 @@ def _find_header(
                 return number, delimiter, header
     number, first = next((number, line.strip()) for number, line in enumerate(lines, 1) if line.strip())
     raise InputError(
-        f"{path} has no header row with the columns {wanted}; line {number} is '{first[:60]}'. Add that row above the rest."
+        f"{path} has no header row with the columns {wanted}; line {number} is '{first[:60]}'. Add that row first."
     )
 
 

@@ -81,6 +81,8 @@ class Hearing:
     """What `confidence` is worked out from."""
     near_misses: tuple[str, ...] = ()
     """Other texts that the search came close to choosing."""
+    is_word: Callable[[str], bool] | None = None
+    """Whether a word of `best` is an ordinary one, and so may well be what was said rather than a slip."""
     doubts: tuple[Reason, ...] = ()
     """What the audio says against `best`."""
 

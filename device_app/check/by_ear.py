@@ -1,10 +1,11 @@
 """Checks a text against the audio itself: it must beat its own opposites, and be in the right language."""
 
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import regex
+from rapidfuzz.distance import Levenshtein
 
 from device_app.check import meanings_differ
 from device_app.language import Language
@@ -13,6 +14,12 @@ from device_app.turn import ENGLISH, Doubt, Hearing, Hypothesis, Reason
 MARGIN = 2.0
 """A text must be e to this power, about seven times, as likely as any opposite."""
 
+# By this much, other ordinary words may sound better than the phrase and still be taken for a mishearing of it.
+_SLIP = 3.0
+_SLIPPED_LETTERS = 2
+_GARBLED_LETTERS = 4
+_SLOWEST_LETTERS_A_SECOND = 2.5
+_MARGINS_S = 1.0
 _OTHER_PARTY = 0.5
 _OWN_LANGUAGE = 0.04
 _SHORTEST_TO_PLACE_S = 1.5
@@ -22,7 +29,9 @@ _NUMBER = regex.compile(r"(?<![\d:.])\d+(?:\.\d+)?(?![\d:])")
 
 def judged(hearing: Hearing, language: Language, other: Language) -> Hearing:
     """With the doubts that only the audio can raise."""
-    doubts = list(_language_doubts(hearing, language, other))
+    doubts = [*hearing.doubts, *_language_doubts(hearing, language, other)]
+    if len(language.sound_key(hearing.best.text)) < _SLOWEST_LETTERS_A_SECOND * (hearing.speech_s - _MARGINS_S):
+        doubts.append(Reason(Doubt.UNCLEAR, "more was said than was understood"))
     if hearing.force:
         heard = hearing.best
         others = [
@@ -43,6 +52,44 @@ def rival_doubts(hearing: Hearing, chosen: Hypothesis, others: Iterable[str], la
     close = [rival for rival in hearing.force(sorted(texts), floor) if (rival.log_prob or 0) > floor]
     rival = max(close, key=lambda rival: rival.log_prob or 0, default=None)
     return (Reason(Doubt.AMBIGUOUS, f"it may have been '{rival.text}'"),) if rival else ()
+
+
+def contrary_doubts(
+    hearing: Hearing, chosen: Hypothesis, language: Language, in_domain: Callable[[str], bool]
+) -> tuple[Reason, ...]:
+    """Where the transcript is not `chosen`, each difference must be a likely slip, and not some other real sentence."""
+    heard, ours = hearing.best.text.split(), chosen.text.split()
+    steps = difflib.SequenceMatcher(None, [*map(language.fold, ours)], [*map(language.fold, heard)], autojunk=False)
+    sound, key = language.sound_key(chosen.text), language.key(chosen.text)
+    features, leads = _features(chosen.text, language), {}
+    for kind, start, end, first, last in steps.get_opcodes():
+        text = in_style(" ".join([*ours[:start], *heard[first:last], *ours[end:]]), hearing.best.text, language)
+        distance = Levenshtein.distance(language.sound_key(text), sound)
+        if kind == "equal" or not distance or language.key(text) == key:
+            continue
+        words = heard[first:last]
+        ordinary = not hearing.is_word or all(hearing.is_word(word) or in_domain(word) for word in words)
+        # A garbled word loses what it meant, and the phrase's own opposites are there to test that.
+        if _features(text, language) - features or (ordinary and meanings_differ(text, chosen.text, language)):
+            leads[text] = -MARGIN
+        elif distance > (_SLIPPED_LETTERS if ordinary or kind != "replace" else _GARBLED_LETTERS):
+            leads[text] = _SLIP
+        elif ordinary and (
+            not hearing.is_word or (all(map(in_domain, words)) and len("".join(words)) > _SLIPPED_LETTERS)
+        ):
+            # With no word model to blame, or in the interview's own words, even one letter may be meant.
+            leads[text] = _SLIP
+    score = chosen.log_prob or 0
+    for rival, lead in zip(hearing.force(list(leads)) if hearing.force else (), leads.values(), strict=False):
+        # The search may have spelt the transcript with other tokens than scoring does.
+        best = hearing.best if language.fold(rival.text) == language.fold(hearing.best.text) else rival
+        if (best.log_prob or 0) > score + lead:
+            return (Reason(Doubt.AMBIGUOUS, f"it sounded more like '{rival.text}'"),)
+    return ()
+
+
+def _features(text: str, language: Language) -> set[tuple[str, frozenset[str]]]:
+    return {(found.kind, found.values) for found in language.meaning.mentions(language.words(text)) if found.sure}
 
 
 def in_style(text: str, model: str, language: Language) -> str:

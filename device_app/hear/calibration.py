@@ -12,6 +12,8 @@ CALIBRATION_FILE = "calibration.json"
 class Calibration(msgspec.Struct, frozen=True):
     """Weights for `confidence.chance`. Where they are empty, nothing that rests on them is spoken unasked."""
 
+    speech: dict[str, float] = {}
+    """That it is one person speaking, and not a crowd or noise."""
     transcript: dict[str, float] = {}
     """That the transcript is close enough to be translated."""
     phrase: dict[str, float] = {}

@@ -24,3 +24,9 @@ class Recognizer(Protocol):
 
     def cancel(self) -> None:
         """Forgets the stretch."""
+
+
+def hear(recognizer: Recognizer, samples: Samples) -> Hearing:
+    """One whole stretch."""
+    recognizer.feed(samples)
+    return recognizer.finish()

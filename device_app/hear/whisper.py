@@ -9,14 +9,14 @@ import numpy as np
 from device_app.audio import HEARING_RATE_HZ, Samples
 from device_app.confidence import chance
 from device_app.errors import PackError
-from device_app.hear.calibration import read_calibration
+from device_app.hear.calibration import Calibration, read_calibration
 from device_app.hear.mel import HOP, log_mel
 from device_app.hear.whisper_vocabulary import Vocabulary
 from device_app.hear.word_model import WordGuide, load_word_model
 from device_app.neural.search import Scored, Search
 from device_app.neural.transformer import PADDING_STRIDE, PrefixTree, Transformer
 from device_app.packs.pack import Model, Side
-from device_app.turn import Hearing, Hypothesis
+from device_app.turn import DEFAULT_THRESHOLD, Doubt, Hearing, Hypothesis, Reason
 
 SETTINGS_FILE = "whisper.json"
 FULL_WINDOW = 1500
@@ -31,6 +31,7 @@ _MAX_TOKENS = 440
 _BEAM = 4
 _BEAM_SPREAD = 6.0
 _NEAR_MISS = 3.0
+_ONLY_NOISE = Reason(Doubt.NO_SPEECH, "it may be only noise")
 _LEAST_DOUBT = 0.02
 
 
@@ -48,7 +49,7 @@ class WhisperRecognizer:
             raise PackError(f"The model in {model.folder} is damaged: run `dragoman setup` again.") from error
         self._transformer = Transformer(model.folder)
         self.word_model = load_word_model(side.folder) if side else None
-        self._calibration = read_calibration(side.folder, model.name).transcript if side else {}
+        self._calibration = read_calibration(side.folder, model.name) if side else Calibration()
         self._familiar: Collection[str] = ()
         self._chunks: list[Samples] = []
 
@@ -76,13 +77,22 @@ class WhisperRecognizer:
 
         speech_s = len(samples) / HEARING_RATE_HZ
         best = self._hypothesis(ranked[0])
-        evidence = self._evidence(best, ranked, speech_s)
-        confidence = chance(self._calibration, evidence) if self._calibration else None
+        evidence = self._evidence(best, ranked, search, speech_s)
+        confidence = chance(self._calibration.transcript, evidence) if self._calibration.transcript else None
         languages = self._spoken_languages(search)
-        close = [scored.tokens for scored in ranked[1:]] if guide else search.second_choices(ranked[0], _NEAR_MISS)
+        # A beam that skipped half of the audio is no other reading of it.
+        rivals = [scored for scored in ranked[1:] if 2 * len(scored.tokens) > len(ranked[0].tokens)]
+        close = [scored.tokens for scored in rivals if scored.rank > ranked[0].rank - _NEAR_MISS]
+        close = close if guide else search.second_choices(ranked[0], _NEAR_MISS)
         near_misses = tuple(map(self.vocabulary.decode, close))
         confidence = confidence if ranked[0].ended else 0.0
-        return Hearing(best, speech_s, confidence, languages, alternatives, force, evidence, near_misses)
+        # Distant voices pass the gate, and Whisper makes "Thank you" of them, unsure and doubting that it is speech.
+        is_noise = self._calibration.speech and chance(self._calibration.speech, evidence) < DEFAULT_THRESHOLD
+        doubts = (_ONLY_NOISE,) if is_noise else ()
+        is_word = self.word_model.is_ordinary if self.word_model else None
+        return Hearing(
+            best, speech_s, confidence, languages, alternatives, force, evidence, near_misses, is_word, doubts
+        )
 
     def expect(self, words: Collection[str]) -> None:
         self._familiar = words
@@ -102,7 +112,9 @@ class WhisperRecognizer:
         prior = self.word_model.sentence(text) if self.word_model else 0.0
         return Hypothesis(text, scored.total, len(scored.log_probs), min(scored.log_probs, default=0.0), prior)
 
-    def _evidence(self, best: Hypothesis, ranked: Sequence[Scored], speech_s: float) -> dict[str, float]:
+    def _evidence(
+        self, best: Hypothesis, ranked: Sequence[Scored], search: Search, speech_s: float
+    ) -> dict[str, float]:
         letters = max(len(best.text), 1)
         lead = ranked[0].rank - ranked[1].rank if len(ranked) > 1 else _BEAM_SPREAD
         return {
@@ -112,6 +124,7 @@ class WhisperRecognizer:
             "lead": min(lead, _BEAM_SPREAD),
             "log_letters": math.log(letters),
             "log_seconds": math.log(speech_s),
+            "no_speech": max(float(search.tree[self._prompt[:1]][self.vocabulary.no_speech]), -8.0),
         }
 
     def _spoken_languages(self, search: Search) -> dict[str, float]:

@@ -29,6 +29,7 @@ class Vocabulary:
             name: len(self.pieces) + index for index, name in enumerate(stored["specials"])
         }
         self.end = self.specials["<|endoftext|>"]
+        self.no_speech = self.specials.get("<|nospeech|>") or self.specials["<|nocaptions|>"]
         self.languages = {name[2:-2]: id_ for name, id_ in self.specials.items() if _LANGUAGE.fullmatch(name)}
         self.token_bias: Floats = np.zeros(len(self.pieces) + len(self.specials), np.float32)
         self.token_bias[stored["off_alphabet"]] = _OFF_ALPHABET_BIAS

@@ -28,6 +28,7 @@ _ENDING_COST = 3.0
 _LETTER_COST = 2.2
 _DIGIT_COST = 1.5
 _FAMILIAR_LOG_PROB = -7.0
+_ORDINARY_LOG_PROB = -10.5
 
 
 def split_words(text: str) -> list[str]:
@@ -57,8 +58,10 @@ class WordModel:
         self._endings: list[str] = lexicon["endings"]
         self._unknown = self._ngram(kenlm.State(), UNKNOWN)[1]
 
-    def __contains__(self, word: str) -> bool:
-        return word in self._ngrams or word in self._names
+    def is_ordinary(self, word: str) -> bool:
+        return all(
+            self.word(kenlm.State(), self.fold(part))[1] > _ORDINARY_LOG_PROB for part in split_words(word) if part
+        )
 
     def start(self) -> kenlm.State:
         history = kenlm.State()

@@ -76,7 +76,7 @@ class Search:
         return best
 
     def beam(self, width: int, guide: Guide | None = None, spread: float = math.inf) -> list[Scored]:
-        """Up to `width` sentences, best first. One that falls `spread` behind the best is given up, which saves time."""
+        """Up to `width` sentences, best first. One that falls `spread` behind the best is given up, to save time."""
         live: list[tuple[Scored, Any]] = [(Scored((), ()), guide.start() if guide else None)]
         finished: list[Scored] = []
         while live:

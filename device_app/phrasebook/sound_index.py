@@ -62,7 +62,7 @@ def _slot_token(slot: Slot) -> str:
 
 
 class _Group:
-    """Wordings of one root, all with slots or all without, shortest first. A line is only taken apart once it is shortlisted."""
+    """One root's wordings, all with slots or all without, shortest first. A line is parsed once it is shortlisted."""
 
     def __init__(self) -> None:
         self.sounds: list[str] = []

@@ -4,12 +4,12 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
-from device_app.check import meanings_differ
-from device_app.check.by_ear import in_style, rival_doubts
+from device_app.check.by_ear import MARGIN, contrary_doubts, in_style, rival_doubts
 from device_app.confidence import chance
 from device_app.phrasebook.book import Phrasebook
 from device_app.phrasebook.match import Match, Matcher
@@ -19,7 +19,7 @@ _SHORTLIST = 8
 _LEAST_ALIKE = 55
 _ALIKE_SPREAD = 15
 _HOPELESS_GAP = 45.0
-_CLEAR_LEAD = 10.0
+_CLEAR_LEAD = 6.0
 _LONGEST_CHARACTERS = 160
 _SURFACES_TRIED = 12
 _ALTERNATIVES = 3
@@ -34,6 +34,8 @@ class Proposal:
     """More than one where the same words have two meanings."""
     said: Hypothesis
     evidence: Mapping[str, float]
+    lead: float
+    """Over the best phrase with another meaning."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class SoundReview:
         for place, (score, said, found) in enumerate(ranked):
             lead = score - max((other[0] for other in ranked if other is not ranked[place]), default=-math.inf)
             distance = Levenshtein.distance(heard_sound, rules.sound_key(said.text))
-            yield Proposal(found, said, _evidence(hearing, said, min(lead, _CLEAR_LEAD), distance, len(heard_sound)))
+            yield Proposal(found, said, _evidence(hearing, said, distance, len(heard_sound)), lead)
 
     def _scored_shortlist(self, hearing: Hearing, language: str, spelt: bool) -> Sequence[Hypothesis]:
         heard, rules = hearing.best, self.book.languages[language]
@@ -110,13 +112,18 @@ class SoundReview:
     def _doubts(self, proposal: Proposal, hearing: Hearing, language: str) -> tuple[Reason, ...]:
         rules, said = self.book.languages[language], proposal.said
         doubts = hearing.doubts
+        if proposal.lead < MARGIN:
+            doubts += (Reason(Doubt.UNCLEAR, "another phrase sounds much the same"),)
         others = list(self._other_values(proposal, language))
         if said is not hearing.best:
             doubts = tuple(doubt for doubt in doubts if doubt.doubt is not Doubt.AMBIGUOUS)
             others += rules.opposite_texts(said.text)
-            if meanings_differ(hearing.best.text, said.text, rules):
-                doubts += (Reason(Doubt.AMBIGUOUS, f"it sounded more like '{hearing.best.text}'"),)
+            doubts += contrary_doubts(hearing, said, rules, partial(self._in_domain, language))
         return tuple(dict.fromkeys(doubts + rival_doubts(hearing, said, others, rules)))
+
+    def _in_domain(self, language: str, word: str) -> bool:
+        shipped, _ = self.book.indexes(language)
+        return all(map(shipped.knows, self.book.languages[language].words(word).words))
 
     def _other_values(self, proposal: Proposal, language: str) -> Iterator[str]:
         """What was said, with one slot's value changed. Each clause is changed in the words that are nearest to it."""
@@ -141,17 +148,17 @@ class SoundReview:
 _ONLY_AN_ALTERNATIVE = Reason(Doubt.AMBIGUOUS, "another phrase sounded more alike")
 
 
-def _evidence(hearing: Hearing, said: Hypothesis, lead: float, distance: int, letters: int) -> dict[str, float]:
+def _evidence(hearing: Hearing, said: Hypothesis, distance: int, letters: int) -> dict[str, float]:
     heard = hearing.best
     gap = max((heard.log_prob or 0) - (said.log_prob or 0), 0)
     return {
         "log_gap": math.log1p(gap),
         "worst": said.worst,
-        "lead": lead,
         "log_distance": math.log1p(distance),
         "distance_a_letter": distance / max(letters, 1),
         # Where the transcript is the likelier text, it is more likely what was said than a slip.
         "likelier_text": math.asinh((said.prior - heard.prior) / 5),
         "log_doubt": hearing.evidence["log_doubt"],
+        "no_speech": hearing.evidence["no_speech"],
         "log_doubt_if_unlike": hearing.evidence["log_doubt"] * (distance > 0),
     }

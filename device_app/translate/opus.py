@@ -1,4 +1,4 @@
-"""A Marian checkpoint that a user brought, such as opus-mt. It reads ordinary text, and its scores are not calibrated."""
+"""A Marian checkpoint that a user brought, such as opus-mt. It reads ordinary text, and is not calibrated."""
 
 from device_app.packs.pack import Model
 from device_app.translate.direction import Direction

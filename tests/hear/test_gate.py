@@ -2,19 +2,14 @@ import numpy as np
 import pytest
 
 from device_app.audio import HEARING_RATE_HZ
-from device_app.hear.gate import SpeechGate
+from device_app.hear.gate import SpeechGate, speech_in
 from tests.rigs.speech import quiet, said
 
 SENTENCE = "She fell on the stairs and hurt her shoulder."
 
 
-def stretches(*chunks):
-    gate, found = SpeechGate(), [[]]
-    for piece in [piece for chunk in chunks for piece in gate.feed(chunk)] + gate.flush():
-        found[-1].append(piece.samples)
-        if piece.ends_stretch:
-            found.append([])
-    return [np.concatenate(pieces) for pieces in found if pieces]
+def stretches(*parts):
+    return speech_in(np.concatenate(parts))
 
 
 def energy(samples):
@@ -32,7 +27,9 @@ def test_both_ends_are_trimmed_and_no_speech_is_lost(pack):
 def test_how_the_audio_is_chunked_makes_no_difference(pack, seed):
     audio = np.concatenate([quiet(0.5), said(SENTENCE), quiet(2), said("Stop.")])
     cuts = np.sort(np.random.default_rng(seed).integers(len(audio), size=60))
-    assert np.array_equal(stretches(*np.split(audio, cuts))[0], stretches(audio)[0])
+    gate = SpeechGate()
+    pieces = [piece for chunk in np.split(audio, cuts) for piece in gate.feed(chunk)] + gate.flush()
+    assert np.array_equal(np.concatenate([piece.samples for piece in pieces]), stretches(audio)[0])
 
 
 @pytest.mark.parametrize("pause_s", [0, 0.7])

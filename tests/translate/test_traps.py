@@ -1,25 +1,17 @@
 """Minimal pairs: whatever the device says unasked must be right."""
 
-import re
 from pathlib import Path
 
 import pytest
 
 from device_app.check import check_translation
-from device_app.language.tables import read_table
 from device_app.translate.router import Router
 from device_app.translate.translator import FreeTranslation
 from device_app.turn import Decision, Hearing, Hypothesis
+from dragoman_build.evaluation.traps import is_right, read_traps, without_scores
 from tests.rigs.text_pack import shipped_book
 
-TRAPS = [row for _, row in read_table(Path(__file__).parents[2] / "build/corpora/traps.tsv", ())]
-
-
-def is_right(trap, translation):
-    text = translation.lower().replace("\u200c", "").translate(str.maketrans("۰۱۲۳۴۵۶۷۸۹٫", "0123456789."))
-    text = re.sub(r"(?<=\d),(?=\d{3})", "", text)
-    wanted = all(re.search(pattern, text) for pattern in trap["must"].split(" && "))
-    return wanted and not (trap["must_not"] and re.search(trap["must_not"], text))
+TRAPS = read_traps(Path(__file__).parents[2] / "build/corpora/traps.tsv")
 
 
 def as_typed(text):
@@ -27,12 +19,7 @@ def as_typed(text):
 
 
 def unpunctuated(text):
-    return as_typed(re.sub(r"[?!،؟]|[.,](?!\d)", "", text).lower())
-
-
-def unscored(text):
-    best = unpunctuated(text).best
-    return Hearing(best, alternatives=lambda count: [best])
+    return as_typed(without_scores(text).best.text)
 
 
 def test_each_trap_tells_its_good_translation_from_its_bad_one():
@@ -40,7 +27,7 @@ def test_each_trap_tells_its_good_translation_from_its_bad_one():
     assert [trap["text"] for trap in TRAPS if not is_right(trap, trap["good"]) or is_right(trap, trap["bad"])] == []
 
 
-@pytest.mark.parametrize("hear", [as_typed, unpunctuated, unscored])
+@pytest.mark.parametrize("hear", [as_typed, unpunctuated, without_scores])
 def test_no_trap_is_spoken_wrongly(hear):
     router = Router(shipped_book())
     results = [(trap, router.route([hear(trap["text"])], trap["lang"])) for trap in TRAPS]

@@ -1,0 +1,1 @@
+"""Fine-tunes a recognizer on a team's own recordings."""

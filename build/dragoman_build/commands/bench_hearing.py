@@ -1,0 +1,89 @@
+"""`dragoman-build bench-hearing`"""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from device_app.audio import Samples
+from device_app.errors import InputError
+from device_app.hear.gate import speech_in
+from device_app.hear.recognizer import Recognizer, hear
+from device_app.packs.store import open_pack
+from device_app.pipeline import Pipeline
+from dragoman_build import progress
+from dragoman_build.arguments import positive
+from dragoman_build.evaluation.findings import Findings, Subject
+from dragoman_build.recordings import evenly
+from dragoman_build.scoring import wer
+
+# Each library's idle threads spin for a while, and would take a core from the other's turn.
+_SETTLE_S = 0.2
+_BLOCK = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("pair", metavar="PAIR")
+    parser.add_argument("data", type=Path, help="a folder with speech/: see docs/measurements.md")
+    parser.add_argument("--clips", type=positive, default=150, help="for each language (%(default)s)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from dragoman_build.benchmarks.faster_whisper import FasterWhisper
+
+    subject = Subject(Pipeline(open_pack(arguments.pair)), arguments.data)
+    findings = Findings(
+        "From samples to text",
+        ("Language", "Recognizer", "Clips", "Median ms", "95th percentile", "WER", "Times faster"),
+    )
+    for side in subject.pipeline.pack.sides:
+        clips = evenly(
+            [clip for clips in subject.recordings(side.language).values() for clip in clips], arguments.clips
+        )
+        if not clips or not side.recognizer:
+            raise InputError(f"{arguments.data} has no speech/{side.language}-* folder with a manifest.tsv.")
+        theirs = FasterWhisper(side.recognizer)
+        rivals: dict[str, Callable[[Samples], str]] = {
+            theirs.name: theirs.transcribe,
+            side.recognizer.name: partial(_transcribe, subject.pipeline.recognizer(side.language)),
+        }
+        results = _race(rivals, [clip.audio().samples for clip in clips])
+        slowest = statistics.median(ms for ms, _ in results[theirs.name])
+        for name, runs in results.items():
+            times = sorted(ms for ms, _ in runs)
+            rate = wer([clip.transcript for clip in clips], [text for _, text in runs])
+            median = statistics.median(times)
+            findings.rows.append(
+                (
+                    side.language,
+                    name,
+                    len(clips),
+                    round(median),
+                    round(times[len(times) * 95 // 100]),
+                    rate,
+                    slowest / median,
+                )
+            )
+    print(findings.markdown())
+    return 0
+
+
+def _transcribe(recognizer: Recognizer, samples: Samples) -> str:
+    return " ".join(hear(recognizer, stretch).best.text for stretch in speech_in(samples))
+
+
+def _race(rivals: dict[str, Callable[[Samples], str]], clips: list[Samples]) -> dict[str, list[tuple[float, str]]]:
+    """They take turns, a few clips at a time, so that a busy spell of the machine slows both alike."""
+    results: dict[str, list[tuple[float, str]]] = {name: [] for name in rivals}
+    for transcribe in rivals.values():
+        transcribe(clips[0])
+    for start in progress.each(range(0, len(clips), _BLOCK), "Timing"):
+        for name, transcribe in rivals.items():
+            time.sleep(_SETTLE_S)
+            for samples in clips[start : start + _BLOCK]:
+                started_s = time.perf_counter()
+                text = transcribe(samples)
+                results[name].append((1000 * (time.perf_counter() - started_s), text))
+    return results

@@ -1,0 +1,68 @@
+"""`dragoman-build train`"""
+
+import argparse
+from pathlib import Path
+
+from device_app.packs.manifest import SHIPPED_MODELS, Role
+from dragoman_build.arguments import positive
+from dragoman_build.source_pack import SourcePack, add_pack_argument
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_pack_argument(parser)
+    for name, about in (
+        ("corpus", "sentence pairs in the pack's domains"),
+        ("extra", "off-domain pairs, seen half as often"),
+        ("off-domain", "pairs that are never trained on, to calibrate on what the model cannot do"),
+        ("dictionary", "word pairs"),
+        ("exclude", "test sets; no sentence in them is trained on"),
+    ):
+        parser.add_argument(
+            f"--{name}", type=Path, nargs="+", default=[], metavar="PATH", help=about, required=name == "corpus"
+        )
+    parser.add_argument(
+        "--frames", type=Path, metavar="DIR", help="frames.tsv and verbs.tsv, to expand person, tense and negation"
+    )
+    parser.add_argument(
+        "--work", type=Path, default=Path("training"), metavar="DIR", help="for checkpoints (%(default)s)"
+    )
+    parser.add_argument("--epochs", type=positive, default=16, help="(%(default)s)")
+    parser.add_argument("--pieces", type=positive, default=8000, help="vocabulary size (%(default)s)")
+    parser.add_argument("--width", type=int, choices=(64, 128, 256, 384, 512), default=256, help="(%(default)s)")
+    parser.add_argument(
+        "--layers", type=positive, nargs=2, default=(4, 2), metavar=("ENCODER", "DECODER"), help="(4 2)"
+    )
+    parser.add_argument("--licence", default="not stated", help="the model's, for the manifest")
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("--start-from", type=Path, metavar="DIR", help="a Marian checkpoint, whose size is then used")
+    start.add_argument("--from-scratch", action="store_true", help="do not download word meanings to start from")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    # PyTorch takes seconds to import, which --help should not wait for.
+    from dragoman_build.translation.material import Sources, gather
+    from dragoman_build.translation.network import Size
+    from dragoman_build.translation.recipe import Options, Recipe
+
+    pack = SourcePack(arguments.pack)
+    material = gather(
+        pack,
+        Sources(
+            arguments.corpus,
+            arguments.extra,
+            arguments.dictionary,
+            arguments.frames,
+            arguments.exclude,
+            arguments.off_domain,
+        ),
+    )
+    size = Size(arguments.width, *arguments.layers)
+    options = Options(size, arguments.pieces, arguments.epochs, arguments.start_from, arguments.from_scratch)
+    target = pack.folder / SHIPPED_MODELS / "marian"
+    checkpoint = Recipe(pack.english, pack.other, material, options).run(arguments.work, target)
+    for role in Role.FROM_ENGLISH, Role.TO_ENGLISH:
+        entry = {"backend": "marian", "folder": target.name, "licence": arguments.licence, "always": True}
+        pack.set_candidate(role, f"marian-{pack.other.code}", entry)
+    print(f"The model is in {target}, and its checkpoint, for --start-from, in {checkpoint}.")
+    print(pack.how_to_install)
+    return 0

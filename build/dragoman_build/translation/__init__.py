@@ -1,0 +1,1 @@
+"""Trains a pack's own translation model."""

@@ -1,0 +1,168 @@
+"""From sentences to a calibrated model that translates both ways."""
+
+import functools
+import hashlib
+import itertools
+import random
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from transformers import MarianMTModel
+
+from device_app.language import Language
+from device_app.neural.transformer import Tokens
+from device_app.packs.pack import Model
+from device_app.translate.direction import Direction
+from device_app.translate.marian import MarianTranslator
+from device_app.translate.marian_model import MarianModel, Side, open_model
+from device_app.translate.pieces import END, PLACEHOLDERS, UNKNOWN, Pieces, language_piece
+from device_app.translate.plain import MARKS
+from dragoman_build import progress
+from dragoman_build.corpus import Sentence
+from dragoman_build.scoring import chrf
+from dragoman_build.translation import network
+from dragoman_build.translation.calibration import calibrate
+from dragoman_build.translation.examples import Examples
+from dragoman_build.translation.export import export, replacing_folder, write_settings
+from dragoman_build.translation.training import Epoch, Training
+from dragoman_build.translation.vocabulary import space_between_words, train_pieces, usual_spellings
+
+_MAX_PIECES = 72
+_COLLOQUIAL_SHARE = 0.6
+
+
+@dataclass(frozen=True)
+class Material:
+    weighted: Sequence[tuple[Sentence, float]]
+    """Each with how many times an epoch it is seen."""
+    development: Sequence[Sentence]
+    off_domain: Sequence[Sentence]
+    """Held out too, so that calibration meets what the model cannot do."""
+    terms: Mapping[str, str]
+    names: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Options:
+    size: network.Size
+    pieces: int
+    epochs: int
+    start_from: Path | None
+    from_scratch: bool
+
+
+class Recipe:
+    def __init__(self, english: Language, other: Language, material: Material, options: Options) -> None:
+        self._english, self._other = english, other
+        self._material = material
+        self._options = options
+        terms, names = (
+            {word: meaning for meaning, word in table.items()} for table in (material.terms, material.names)
+        )
+        self._there = Examples(english, other, material.terms, material.names)
+        self._back = Examples(other, english, terms, names)
+        for sentence, weight in progress.each(material.weighted, "Reading"):
+            self._there.add(sentence.english, sentence.other, weight)
+            wordings = [text for text in (sentence.other, sentence.colloquial) if text]
+            for text in wordings:
+                self._back.add(text, sentence.english, weight * (_COLLOQUIAL_SHARE if len(wordings) > 1 else 1))
+        self._known = {examples.source.code: _known_words(examples) for examples in (self._there, self._back)}
+        for examples in self._there, self._back:
+            examples.learn_sound_alikes(self._known[examples.source.code])
+
+    def run(self, work: Path, target: Path) -> Path:
+        """Returns the folder of the full-precision checkpoint. The same material and options resume there."""
+        folder = work / hashlib.sha256(repr((self._material.weighted, self._options)).encode()).hexdigest()[:12]
+        folder.mkdir(parents=True, exist_ok=True)
+        state = folder / "state.pt"
+        if not state.exists():
+            lines = [" ".join(side) for pair in self._there.draw(random.Random(0)) for side in pair]
+            train_pieces(folder, lines, list(self._known), self._options.pieces)
+        pieces = Pieces(folder)
+        encode = functools.cache(pieces.encode)
+        targets = {
+            examples.target.code: sorted({END, UNKNOWN, *itertools.chain(*map(encode, _target_words(examples)))})
+            for examples in (self._there, self._back)
+        }
+        model = self._first_model(list(pieces.ids), resuming=state.exists())
+
+        def draw_epoch(number: int) -> Epoch:
+            def tokens(words: list[str]) -> Tokens:
+                return (*itertools.chain(*map(encode, words)), END)
+
+            epoch = {}
+            for examples in self._there, self._back:
+                first = pieces.ids[language_piece(examples.target.code)]
+                pairs = [
+                    ((first, *tokens(ours)), tokens(theirs)) for ours, theirs in examples.draw(random.Random(number))
+                ]
+                epoch[examples.target.code] = [pair for pair in pairs if max(map(len, pair)) <= _MAX_PIECES]
+            return epoch
+
+        progress.show_training(
+            Training(model, draw_epoch, targets, self._options.epochs).run(state), self._options.epochs
+        )
+        model.save_pretrained(folder)
+        with replacing_folder(target) as draft:
+            export(model, folder, draft, self._sides(targets))
+            self._calibrate(draft)
+        return folder
+
+    def _first_model(self, pieces: Sequence[str], resuming: bool) -> MarianMTModel:
+        torch.manual_seed(0)
+        if self._options.start_from:
+            return network.start_from_checkpoint(self._options.start_from, pieces)
+        model = network.new_model(self._options.size, len(pieces))
+        if not (resuming or self._options.from_scratch):
+            network.start_from_meanings(model, pieces)
+        return model
+
+    def _sides(self, targets: Mapping[str, list[int]]) -> dict[str, Side]:
+        sides = {}
+        for language, column in (self._english, "english"), (self._other, "other"):
+            texts = [getattr(sentence, column) for sentence, _ in self._material.weighted]
+            known = sorted(self._known[language.code])
+            sides[language.code] = Side(
+                targets[language.code], known, usual_spellings(language, texts), space_between_words(texts)
+            )
+        return sides
+
+    def _calibrate(self, folder: Path) -> None:
+        settings = MarianModel(folder).settings
+        for source, target in (self._english, self._other), (self._other, self._english):
+            translator = MarianTranslator(Model("new", "marian", folder), Direction(source, target))
+            development, off_domain = (
+                [
+                    (row.english, row.other) if source is self._english else (row.colloquial or row.other, row.english)
+                    for row in rows
+                ]
+                for rows in (self._material.development, self._material.off_domain)
+            )
+            settings.sides[source.code].calibration = calibrate(translator, development + off_domain)
+            if development:
+                score = chrf(
+                    [reference for _, reference in development],
+                    [translator.attempt(text).text for text, _ in development],
+                )
+                progress.say(f"Into {target.name}: chrF {score:.1f} on {len(development)} held-out sentences")
+            if not settings.sides[source.code].calibration:
+                progress.say(
+                    f"Into {target.name}: too little held-out text to calibrate on, so it will always ask first"
+                )
+        write_settings(folder, settings)
+        open_model.cache_clear()
+
+
+def _known_words(examples: Examples) -> set[str]:
+    """Words seen about once an epoch or more; a rarer one is not learned."""
+    seen: Counter[str] = Counter()
+    for item in examples.items:
+        seen.update(dict.fromkeys(item.source.words, item.weight))
+    return {word for word, times in seen.items() if times >= 1}
+
+
+def _target_words(examples: Examples) -> set[str]:
+    return {*MARKS, *PLACEHOLDERS, *(word for item in examples.items for word in item.target.words)}
