@@ -18,7 +18,7 @@ from device_app.turn import Route
 from hw.events import Outcome
 
 METER_CELLS = 20
-_MENU_ROWS = 8
+_ROWS_AROUND_MENU = 9
 _COLOURS = {Party.OPERATOR: "cyan", Party.RESPONDENT: "green"}
 _CAUTIONS = {Standing.UNSURE: "UNSURE", Standing.GAPS: "PART OF THE ANSWER"}
 _ENDINGS = {Outcome.STOPPED: "CUT SHORT", Outcome.LOST: "NOT PLAYED"}
@@ -37,7 +37,7 @@ class Screen:
         def lines(*parts: RenderableType) -> list[list[Segment]]:
             return console.render_lines(Group(*parts), options.update(height=None))
 
-        top, bottom = lines(self._title(), Rule(style="dim")), lines(*self._panel())
+        top, bottom = lines(self._title(), Rule(style="dim")), lines(*self._panel(console.height))
         room = max(0, console.height - len(top) - len(bottom))
         turns: list[list[Segment]] = []
         for row in reversed(self.board.rows):
@@ -67,7 +67,8 @@ class Screen:
         grid.add_column(ratio=1, overflow="fold")
         speaker = Text(self._name(row.speaker), f"bold {_COLOURS[row.speaker]}")
         transcript = row.result.transcript if row.result else row.exchange.transcript if row.exchange else ""
-        grid.add_row(speaker, _sides(_plain(transcript), _remarks(row)))
+        undecided = row is self.board.rows[-1] and not row.exchange and self.board.status.candidates
+        grid.add_row(speaker, _sides(_plain(transcript), Text() if undecided else _remarks(row)))
         if exchange := row.exchange:
             if _letters(exchange.candidate.meaning.text) != _letters(transcript):
                 grid.add_row(Text("as", "dim"), _plain(exchange.candidate.meaning.text))
@@ -79,9 +80,9 @@ class Screen:
                 grid.add_row("", _plain(reason.detail, "yellow"))
         return grid
 
-    def _panel(self) -> Iterator[RenderableType]:
+    def _panel(self, height: int) -> Iterator[RenderableType]:
         board, status = self.board, self.board.status
-        yield from _choices(status)
+        yield from _choices(status, max(1, height - _ROWS_AROUND_MENU))
         if board.messages:
             yield _plain(" ".join(board.messages), "yellow")
         for trouble in board.troubles:
@@ -127,20 +128,19 @@ class Screen:
         return f"{verb} ← English  → {self._name(Party.RESPONDENT)}   ↑ repeat   Tab menu   ! warning   Ctrl-C quit"
 
 
-def _choices(status: Status) -> Iterator[Text]:
-    first = max(0, min(status.index - _MENU_ROWS // 2, len(status.menu) - _MENU_ROWS))
-    for index, label in list(enumerate(status.menu))[first : first + _MENU_ROWS]:
+def _choices(status: Status, rows: int) -> Iterator[Text]:
+    first = max(0, min(status.index - rows // 2, len(status.menu) - rows))
+    for index, label in list(enumerate(status.menu))[first : first + rows]:
         yield _option(label.rstrip("."), index == status.index)
     for index, candidate in enumerate(status.candidates):
         english = candidate.translation if status.speaker is Party.RESPONDENT else candidate.meaning
-        option = _option(english.text, index == status.index)
-        yield option.append(printable("".join(f"  ({reason.detail})" for reason in candidate.reasons)), "not bold dim")
+        yield _option(english.text, index == status.index)
 
 
 def _remarks(row: Row) -> Text:
     exchange = row.exchange
     if exchange is None:
-        return Text()
+        return Text("not passed on", "yellow")
     cautions = [_CAUTIONS.get(exchange.standing), _ENDINGS.get(row.outcome) if row.outcome else None]
     facts = ["phrase" if exchange.candidate.route is Route.PHRASE else "free translation"]
     if exchange.standing is Standing.CONFIRMED:

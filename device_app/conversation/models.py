@@ -13,6 +13,7 @@ from device_app.conversation.script import load_script, make_offer
 from device_app.conversation.trouble import trouble
 from device_app.conversation.values import Offer, Script
 from device_app.errors import PackError
+from device_app.hear.gate import SpeechGate
 from device_app.hear.listening import Listening
 from device_app.packs.pack import Pack
 from device_app.packs.store import open_pack
@@ -147,6 +148,7 @@ class Models:
 
     def _warm_up(self) -> bool:
         try:
+            SpeechGate().flush()
             self._pipeline.warm_up()
         except PackError as error:
             self._post(trouble("loading", error))

@@ -127,6 +127,6 @@ def test_damaged_models_are_said_and_the_rest_goes_on(pack, recite, tmp_path):
 
 
 def test_the_soak_runs(home, capsys):
-    workshop(["soak", "en-fa", "--turns=30", "--spoken=0.1", "--trials=1", "--idle=0.2", "--json"])
+    workshop(["soak", "en-fa", "--turns=30", "--spoken", "0.2", "0", "--trials=1", "--idle=0.2", "--json"])
     figures = json.loads(capsys.readouterr().out)
-    assert figures["faults"] and figures["turns_translated"] > 20 and figures["turns_lost_without_fault"] == 0
+    assert figures["faults"] and figures["faultless_turns_translated"] > 20 and figures["turns_lost_without_fault"] == 0

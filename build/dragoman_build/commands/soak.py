@@ -39,7 +39,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("pair", metavar="PAIR")
     parser.add_argument("--turns", type=int, default=2000, help="default: %(default)s")
     parser.add_argument(
-        "--spoken", type=float, default=0.5, metavar="SHARE", help="of the operator's turns; the rest are typed"
+        "--spoken",
+        type=float,
+        nargs=2,
+        default=(0.7, 0.2),
+        metavar=("OPERATOR", "RESPONDENT"),
+        help="the share of each one's turns that is spoken, not typed (default: 0.7 0.2)",
     )
     parser.add_argument("--trials", type=int, default=10, help="of each response time (default: %(default)s)")
     parser.add_argument("--idle", type=float, default=20, metavar="SECONDS", help="over which idle CPU is measured")
@@ -48,7 +53,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if min(arguments.turns, arguments.trials) < 1 or not arguments.idle > 0 or not 0 <= arguments.spoken <= 1:
+    shares = dict(zip(Party, arguments.spoken, strict=True))
+    counts = (arguments.turns, arguments.trials, arguments.idle)
+    if not all(count > 0 for count in counts) or not all(0 <= share <= 1 for share in shares.values()):
         raise InputError("--turns, --trials and --idle must be above 0, and --spoken from 0 to 1.")
     pipeline = Pipeline(open_pack(arguments.pair))
     sayings = render_sayings(pipeline)
@@ -63,7 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
         runner.listeners.append(keeper)
         room.settle()
         room.finish_spare_work()
-        figures = _soak(Interview(room, sayings, arguments.spoken, arguments.seed), arguments.turns)
+        figures = _soak(Interview(room, sayings, shares, arguments.seed), arguments.turns)
         responses = real_time.measure(room, sayings[Party.RESPONDENT][0].audio, arguments.trials, arguments.idle)
     figures |= {
         "idle_cpu_percent": round(responses.idle_cpu_percent, 2),
@@ -87,7 +94,7 @@ def _soak(interview: Interview, turns: int) -> dict[str, Any]:
     return {
         "turns": dict(sorted(tally.turns.items())),
         "faults": dict(sorted(tally.faults.items())),
-        "turns_translated": tally.translated,
+        "faultless_turns_translated": tally.translated,
         "turns_lost_without_fault": tally.lost_without_fault,
         "cpu_s": round(time.process_time() - cpu_s),
         "memory_first_tenth_mb": round(first_mb),
@@ -102,5 +109,5 @@ def _table(figures: dict[str, Any], over: list[str]) -> str:
     for name, value in figures.items():
         shown = "; ".join(f"{key} {count}" for key, count in value.items()) if isinstance(value, dict) else value
         verdict = f"  ({'OVER' if name in over else 'within'} the limit of {LIMITS[name]})" if name in LIMITS else ""
-        lines.append(f"{name.replace('_', ' '):<26}{shown}{verdict}")
+        lines.append(f"{name.replace('_', ' '):<28}{shown}{verdict}")
     return "\n".join(lines)

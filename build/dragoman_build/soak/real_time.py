@@ -33,8 +33,8 @@ def measure(room: Room, answer: Audio, trials: int, idle_s: float) -> Responses:
         seen.clear()
         pressed_s = room.clock()
         room.buttons[button].press()
-        _pass(room, _PATIENCE_S, lambda: kind in seen)
-        _pass(room, 0.1)
+        pass_time(room, _PATIENCE_S, lambda: kind in seen)
+        pass_time(room, 0.1)
         room.buttons[button].release()
         return 1000 * (seen[kind] - pressed_s)
 
@@ -46,21 +46,21 @@ def measure(room: Room, answer: Audio, trials: int, idle_s: float) -> Responses:
         for _ in range(trials):
             room.utter(answer)
             room.buttons["respondent"].press()
-            _pass(room, answer.duration_s + 0.25)
+            pass_time(room, answer.duration_s + 0.25)
             room.buttons["respondent"].release()
             warnings.append(respond_ms("warning", FirstSound))
             interrupts.append(respond_ms("operator", Hush))
-            _pass(room, 1)
-            _pass(room, _PATIENCE_S, lambda: room.status.activity is Activity.READY and room.runner.idle)
+            pass_time(room, 1)
+            pass_time(room, _PATIENCE_S, lambda: room.status.activity is Activity.READY and room.runner.idle)
         started_s, cpu_s = time.monotonic(), time.process_time()
-        _pass(room, idle_s)
+        pass_time(room, idle_s)
         return Responses(warnings, interrupts, 100 * (time.process_time() - cpu_s) / (time.monotonic() - started_s))
     finally:
         room.runner.stop()
         loop.join()
 
 
-def _pass(room: Room, seconds: float, done: Callable[[], bool] | None = None) -> None:
+def pass_time(room: Room, seconds: float, done: Callable[[], bool] | None = None) -> None:
     """Sounds the room at the real pace, for that long or until `done`."""
     started_s = heard_until_s = time.monotonic()
     while not (done and done()):

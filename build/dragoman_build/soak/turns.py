@@ -7,23 +7,22 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from device_app.audio import Audio, join
-from device_app.conversation.actions import Activity, Exchanged, Heard
+from device_app.conversation.actions import Activity, Exchanged, FirstSound, Heard
 from device_app.conversation.events import Sentence
 from device_app.conversation.values import Party
 from device_app.pipeline import Pipeline
 from device_app.turn import ENGLISH
 from dragoman_build.soak import faults
-from dragoman_build.soak.room import Room
+from dragoman_build.soak.room import HangError, Room
 from hw.events import Outcome
 
 _PHRASES = {
-    Party.OPERATOR: ("are-you-ok", "sit-down", "how-old", "where-live", "need-help-q", "understand-q", "come-with-me"),
+    Party.OPERATOR: ("sit-down", "are-you-ok", "how-old", "where-live", "need-help-q", "understand-q", "come-with-me"),
     Party.RESPONDENT: ("need-help", "dont-know", "thirsty", "need-interpreter", "dont-understand", "i-am-fine"),
 }
 _FAULT_SHARE = 0.1
 _RESPONDENT_SHARE = 0.4
-# The respondent's recognizer is several times dearer than the English one.
-_RESPONDENT_SPOKEN = 0.3
+_MOST_ATTEMPTS = 5
 
 
 @dataclass(frozen=True)
@@ -53,11 +52,13 @@ class Tally:
 
 
 class Interview:
-    def __init__(self, room: Room, sayings: dict[Party, list[Saying]], spoken_share: float, seed: int) -> None:
+    def __init__(
+        self, room: Room, sayings: dict[Party, list[Saying]], spoken_shares: dict[Party, float], seed: int
+    ) -> None:
         self.tally = Tally()
         self._room = room
         self._sayings = sayings
-        self._spoken_share = spoken_share
+        self._spoken_shares = spoken_shares
         self._chance = random.Random(seed)
 
     def warm_up(self) -> None:
@@ -72,11 +73,10 @@ class Interview:
         party = Party.RESPONDENT if chance.random() < _RESPONDENT_SHARE else Party.OPERATOR
         saying = chance.choice(self._sayings[party])
         fault = chance.choice(faults.FAULTS) if chance.random() < _FAULT_SHARE else None
-        share = self._spoken_share * (_RESPONDENT_SPOKEN if party is Party.RESPONDENT and self._spoken_share < 1 else 1)
-        spoken = chance.random() < share
+        spoken = chance.random() < self._spoken_shares[party]
         self.tally.turns[f"{party}, {'spoken' if spoken else 'typed'}"] += 1
         room.news.clear()
-        steps = (
+        steps: list[Callable[[], object]] = (
             self._spoken_steps(party, saying) if spoken else [lambda: room.runner.report(Sentence(party, saying.text))]
         )
         steps += [lambda: room.wait(0.3), self._approve, lambda: room.wait(0.3)]
@@ -89,8 +89,9 @@ class Interview:
             room.wait(chance.uniform(0.5, 4))
             self._recover(fault, mend)
         room.settle()
-        self.tally.translated += any(isinstance(n, Exchanged) and n.outcome is Outcome.FINISHED for n in room.news)
-        self.tally.lost_without_fault += not fault and not any(isinstance(news, Heard) for news in room.news)
+        if not fault:
+            self.tally.translated += any(isinstance(n, Exchanged) and n.outcome is Outcome.FINISHED for n in room.news)
+            self.tally.lost_without_fault += not any(isinstance(news, Heard) for news in room.news)
 
     def _spoken_steps(self, party: Party, saying: Saying) -> list[Callable[[], object]]:
         room, button = self._room, self._room.buttons[party]
@@ -104,11 +105,19 @@ class Interview:
             self._room.hold(0.1)
 
     def _recover(self, fault: str, mend: faults.Mend) -> None:
-        """Timed from the repair until nothing is reported lost. The turns that follow show that this is true."""
-        room = self._room
+        """The operator speaks again at once, as often as it takes. The sentence that gets through is not counted."""
+        room, audio = self._room, self._sayings[Party.OPERATOR][0].audio
         self.tally.faults[fault] += 1
         mend()
         mended_s, real_s = room.clock(), time.perf_counter()
-        room.catch_up()
-        room.until(lambda: not room.status.lost)
-        self.tally.recovery_s.append(room.clock() - mended_s + time.perf_counter() - real_s)
+        room.wait(0.2)
+        for _ in range(_MOST_ATTEMPTS):
+            pressed_s = room.clock()
+            room.speak(audio)
+            released_s = room.clock()
+            room.until(lambda: room.status.activity not in (Activity.LISTENING, Activity.WORKING))
+            if any(isinstance(news, FirstSound) and news.at_s > pressed_s for news in room.news):
+                waited_s = room.clock() - mended_s - (released_s - pressed_s)
+                self.tally.recovery_s.append(waited_s + time.perf_counter() - real_s)
+                return
+        raise HangError(f"Nothing was translated after a fault was mended: {fault}.")
