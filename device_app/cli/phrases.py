@@ -3,7 +3,7 @@
 import argparse
 import io
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from device_app.speak.recordings import Recordings
 from device_app.terminal_text import printable
 from device_app.user_phrases.catalogue import Entry, catalogue, unknown_id
 from device_app.user_phrases.corrections import changes, keep
-from device_app.user_phrases.spreadsheet import VARIANT_SEPARATOR, read_rows
+from device_app.user_phrases.spreadsheet import VARIANT_SEPARATOR, Row, read_rows
 from device_app.user_phrases.store import PhraseStore
 
 Action = Callable[[argparse.Namespace, Pack], int]
@@ -154,20 +154,24 @@ def _export(arguments: argparse.Namespace, pack: Pack) -> int:
 
 
 def _import(arguments: argparse.Namespace, pack: Pack) -> int:
-    from device_app.user_phrases.review import Review
-
-    path, review = arguments.file, Review(pack)
-    rows = read_rows(path, [side.language for side in pack.sides])
+    rows = read_rows(arguments.file, [side.language for side in pack.sides])
     if arguments.glossary:
         rows = [replace(row, id=f"{GLOSSARY}/{row.phrase.id.partition('/')[2]}") for row in rows]
+    import_rows(pack, arguments.file, rows, arguments.insist, arguments.dry_run)
+    return 0
+
+
+def import_rows(pack: Pack, path: Path, rows: Sequence[Row], insist: bool = False, dry_run: bool = False) -> None:
+    """All of them, or none."""
+    from device_app.user_phrases.review import Review
+
+    review = Review(pack)
     with PhraseStore(pack.user_folder).editing(f"the import of {path.name}") as phrases:
         found = changes(rows, catalogue(pack, phrases.values()))
         refused, can_insist = set(), False
         for row, before, after in found:
             faults = list(dict.fromkeys(review.faults(before, after)))
-            doubts = (
-                [] if faults or row.insist or arguments.insist else list(dict.fromkeys(review.doubts(before, after)))
-            )
+            doubts = [] if faults or row.insist or insist else list(dict.fromkeys(review.doubts(before, after)))
             if faults or doubts:
                 print(printable(f"{path}, line {row.line}: {'; '.join(faults or doubts)}."), file=sys.stderr)
                 refused.add(row.line)
@@ -175,12 +179,11 @@ def _import(arguments: argparse.Namespace, pack: Pack) -> int:
         if refused:
             advice = " If a questioned meaning is right, write yes in that row's 'insist' column." if can_insist else ""
             raise InputError(f"Nothing was imported: correct the {_count(len(refused), 'line')} above.{advice}")
-        for _, _, after in () if arguments.dry_run else found:
+        for _, _, after in () if dry_run else found:
             keep(phrases, after.own)
     _show((after for _, _, after in found), pack)
-    verb = "Would change" if arguments.dry_run else "Changed"
+    verb = "Would change" if dry_run else "Changed"
     print(f"{verb} {_count(len(found), 'phrase')}." if found else "Nothing changed.")
-    return 0
 
 
 def _count(number: int, noun: str) -> str:

@@ -12,6 +12,7 @@ from device_app.audio import Audio, join
 from device_app.packs.files import replacing
 from device_app.packs.pack import Model, Pack, Side
 from device_app.phrasebook.entries import DANGER, URGENT
+from device_app.speak.no_voice import RECORDINGS
 from device_app.speak.script import Script
 from device_app.speak.sentence import Sentence
 from device_app.speak.shipped_text import phrase_rows, rows
@@ -70,7 +71,7 @@ def build_cache(pack: Pack, budget_s: float = 20.0) -> None:
 
 def _is_slow(side: Side) -> bool:
     """espeak-ng is quicker than the disk."""
-    return side.voice is not None and side.voice.backend != "espeak"
+    return side.voice is not None and side.voice.backend not in ("espeak", RECORDINGS)
 
 
 def _render(pack: Pack, side: Side, prepared: PreparedSpeech, deadline: float) -> None:

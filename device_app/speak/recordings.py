@@ -14,7 +14,7 @@ from device_app.packs.files import replacing
 from device_app.speak.levels import FRAME_S, frame_levels, levelled
 from device_app.speak.pronunciation import PUNCTUATION
 
-_FOLDER = "recordings-1"
+FOLDER = "recordings-1"
 _MIN_LEVEL = 0.003
 _MIN_SPEECH_S = 0.1
 _MIN_SPEECH_OVER_NOISE = 4
@@ -31,7 +31,7 @@ class Recordings:
     """
 
     def __init__(self, user_folder: Path, language: str) -> None:
-        self._folder = user_folder / _FOLDER / language
+        self._folder = user_folder / FOLDER / language
 
     def path(self, text: str, part: bool = False) -> Path:
         key = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")

@@ -28,11 +28,13 @@ class Speech:
         tuning = self._script.rules.espeak_options
         self._voice = load_voice(replace(side.voice, options={**tuning, **side.voice.options}))
         self._language, self._model = side.language, side.voice
+        self._packs_recordings = Recordings(side.folder, side.language)
         self.use_folders(user_folder, cache_folder)
 
     def use_folders(self, user_folder: Path | None, cache_folder: Path | None) -> None:
         """Another pack's recordings and cache, with the voice still loaded."""
-        self._recordings = Recordings(user_folder, self._language) if user_folder else None
+        users = [Recordings(user_folder, self._language)] if user_folder else []
+        self._recordings = [*users, self._packs_recordings]
         self._prepared = PreparedSpeech(cache_folder, self._language, self._model) if cache_folder else None
         self.forget()
 
@@ -65,6 +67,9 @@ class Speech:
         """What the voice says, for the screen. Empty for a language that has no romanization."""
         return " ".join(filter(None, map(self._script.romanize, utterance.clauses)))
 
+    def is_recorded(self, utterance: Utterance) -> bool:
+        return all(map(self._recorded, utterance.clauses))
+
     def _pieces(self, clause: Clause, speed: float) -> Iterator[tuple[Iterator[Audio], str]]:
         if recording := self._recorded(clause):
             yield iter([recording]), "."
@@ -73,12 +78,13 @@ class Speech:
                 yield self._synthesize(sentence, speed), sentence.ending
 
     def _recorded(self, clause: Clause) -> Audio | None:
-        if self._recordings is None:
-            return None
-        whole = self._recordings.clause(clause.text)
-        if whole is None and clause.spoken and self._recordings.has_parts:
-            return self._recordings.joined(self._script.romanize(clause))
-        return whole
+        for recordings in self._recordings:
+            audio = recordings.clause(clause.text)
+            if audio is None and clause.spoken and recordings.has_parts:
+                audio = recordings.joined(self._script.romanize(clause))
+            if audio:
+                return audio
+        return None
 
     def _synthesize(self, sentence: Sentence, speed: float) -> Iterator[Audio]:
         ready = self._recent.get(sentence, speed)

@@ -6,6 +6,7 @@ from typing import Protocol
 from device_app.audio import Audio, join
 from device_app.errors import PackError
 from device_app.packs.pack import Model
+from device_app.speak.no_voice import RECORDINGS, NoVoice
 from device_app.speak.sentence import Sentence
 
 
@@ -23,6 +24,8 @@ def load_voice(model: Model) -> Voice:
         from device_app.speak.piper import PiperVoice
 
         return PiperVoice(model)
+    if model.backend == RECORDINGS:
+        return NoVoice()
     raise PackError(f"The voice {model.name} needs the unknown back end '{model.backend}': upgrade Dragoman.")
 
 

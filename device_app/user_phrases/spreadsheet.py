@@ -45,7 +45,7 @@ def read_rows(path: Path, languages: Sequence[str]) -> list[Row]:
     rows: dict[str, Row] = {}
     for line, named in read_columns(path, languages, known, key="id"):
         try:
-            row = _row(line, named, languages)
+            row = parse_row(line, named, languages)
             phrase = row.phrase
             if (first := rows.setdefault(phrase.id, row)).phrase != phrase:
                 raise ValueError(f"it repeats the phrase of line {first.line} with other cells: keep one of them")
@@ -54,7 +54,7 @@ def read_rows(path: Path, languages: Sequence[str]) -> list[Row]:
     return list(rows.values())
 
 
-def _row(line: int, named: Mapping[str, str], languages: Sequence[str]) -> Row:
+def parse_row(line: int, named: Mapping[str, str], languages: Sequence[str]) -> Row:
     row = Row(
         line,
         named.get("id") or None,
@@ -65,7 +65,7 @@ def _row(line: int, named: Mapping[str, str], languages: Sequence[str]) -> Row:
             for code in languages
             if (cell := _checked(named, f"{code}_variants")) is not None
         },
-        *(_flag(name, named.get(name, "")) for name in _FLAGS),
+        *(parse_flag(name, named.get(name, "")) for name in _FLAGS),
     )
     if row.id is None and (missing := [code for code in languages if code not in row.text]):
         raise ValueError(f"the '{missing[0]}' cell is empty: fill it in or delete the row")
@@ -89,7 +89,7 @@ def _checked(named: Mapping[str, str], column: str) -> str | None:
     return cell
 
 
-def _flag(column: str, cell: str) -> bool | None:
+def parse_flag(column: str, cell: str) -> bool | None:
     if cell and cell.casefold() not in _YES | _NO:
         raise ValueError(f"the '{column}' cell is '{cell[:20]}': write yes or no")
     return cell.casefold() in _YES if cell else None

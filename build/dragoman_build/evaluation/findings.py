@@ -20,6 +20,7 @@ class Subject:
     """At most this many items of each set."""
     traps: Sequence[Path] = ()
     noises: Sequence[str] = ()
+    interviews: Sequence[Path] = ()
 
     @cached_property
     def other(self) -> str:

@@ -9,7 +9,9 @@ from torch import Tensor
 from transformers import AutoModel, AutoTokenizer, MarianConfig, MarianMTModel
 
 from device_app.errors import InputError
+from device_app.translate.marian_model import SETTINGS_FILE
 from device_app.translate.pieces import END, START, WORD_START, Pieces
+from dragoman_build.translation.dequantize import dequantize
 
 MEANING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MAX_POSITIONS = 256
@@ -96,6 +98,8 @@ def start_from_checkpoint(folder: Path, pieces: Sequence[str]) -> MarianMTModel:
 
 
 def load_checkpoint(folder: Path) -> MarianMTModel:
+    if (folder / SETTINGS_FILE).is_file():
+        return dequantize(folder)
     if not (folder / "config.json").is_file():
         raise InputError(f"{folder} is not a Marian checkpoint: it has no config.json.")
     model: MarianMTModel = MarianMTModel.from_pretrained(folder, local_files_only=True, dtype=torch.float32)

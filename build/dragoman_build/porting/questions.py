@@ -1,0 +1,89 @@
+"""The rows of a new pack's sheets, with whatever the pack has already as a draft."""
+
+from collections.abc import Iterator, Mapping
+
+from device_app.conversation.prompts import FILE as PROMPTS_FILE
+from device_app.conversation.prompts import RESPONDENT_PROMPTS
+from device_app.packs.manifest import read_manifest
+from device_app.phrasebook.entries import CRITICAL, DANGER, PLAN, URGENT
+from device_app.phrasebook.loader import PHRASES, SLOTS
+from device_app.phrasebook.wording import SLOT_PATTERN
+from device_app.speak.shipped_text import rows
+from device_app.turn import ENGLISH
+from dragoman_build.porting import rules
+from dragoman_build.source_pack import SourcePack
+
+SAMPLES, PROMPTS = "samples", "prompts"
+# The English side's prompts are the operator's, and lack most of these.
+_PROMPT_WORDINGS = {
+    "offer-language": "For {language}, press the button now.",
+    "how-to-use": "To speak, press the button once and let go.",
+    "introduction": "I am a translating machine, and I can make mistakes. After the beep, speak briefly and clearly.",
+    "recording": "The text of this conversation is being kept.",
+    "saved": "What you just said has been kept for review.",
+    "your-turn": "Please speak.",
+    "did-you-say": "Did you say:",
+    "yes-or-no": "Yes or no?",
+    "you-said": "You said:",
+    "say-no-if-wrong": "If that is wrong, say no.",
+    "say-again": "I did not understand. Please say it again, briefly.",
+    "not-passed-on": "What you said was not translated.",
+    "unsure": "This translation may be inexact:",
+}
+_MOST_IMPORTANT_FIRST = (URGENT, DANGER, CRITICAL, PLAN)
+
+Line = list[str]
+
+
+def header(code: str) -> Line:
+    return ["id", ENGLISH, code, f"{code}_spoken", f"{code}_variants", "note"]
+
+
+def basics(pack: SourcePack, with_rules: bool) -> Iterator[Line]:
+    own = read_manifest(pack.folder, pack.other.code).sentences
+    if with_rules:
+        for number, sample in enumerate(read_manifest(pack.pack.english.folder, ENGLISH).sentences, 1):
+            yield _line(f"{SAMPLES}/{number}", sample.text, {}, "`setup` tests the models with it")
+    else:
+        for number, sample in enumerate(own, 1):
+            draft = {"text": sample.text, "spoken": sample.spoken or ""}
+            yield _line(f"{SAMPLES}/{number}", sample.english or "", draft, "`setup` tests the models with it")
+    drafts = {row["id"]: row for row in rows(pack.folder, PROMPTS_FILE)}
+    for name in RESPONDENT_PROMPTS:
+        english = _PROMPT_WORDINGS[name].format(language=pack.other.name)
+        yield _line(f"{PROMPTS}/{name}", english, drafts.get(name, {}), "the device says it")
+    for id_, english, note in rules.questions(pack.english) if with_rules else ():
+        yield _line(id_, english, {}, note)
+
+
+def phrases(pack: SourcePack) -> list[Line]:
+    ranked = []
+    for path in sorted(pack.pack.english.folder.glob(f"{PHRASES}/*.tsv")):
+        drafts = {row["id"]: row for row in rows(pack.folder, f"{PHRASES}/{path.name}")}
+        for row in rows(path.parent, path.name):
+            tags = row.get("tags", "").split()
+            rank = min([*map(_MOST_IMPORTANT_FIRST.index, tags), len(_MOST_IMPORTANT_FIRST)])
+            note = "; ".join([f"said by: {row['speaker']}", *tags, *_slot_note(row)])
+            ranked.append((rank, _line(f"{path.stem}/{row['id']}", row["text"], drafts.get(row["id"], {}), note)))
+    return [line for _, line in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def slot_values(pack: SourcePack, kind: str = "*") -> Iterator[Line]:
+    for path in sorted(pack.pack.english.folder.glob(f"{SLOTS}/{kind}.tsv")):
+        drafts: dict[str, list[dict[str, str]]] = {}
+        for row in rows(pack.folder, f"{SLOTS}/{path.name}"):
+            drafts.setdefault(row["id"], []).append(row)
+        for row in (row for row in rows(path.parent, path.name) if not row.get("form")):
+            for draft in drafts.get(row["id"], [{}]):
+                id_ = "/".join(filter(None, (SLOTS, path.stem, row["id"], draft.get("form"))))
+                yield _line(id_, row["text"], draft, "".join(_slot_note(row)))
+
+
+def _slot_note(row: Mapping[str, str]) -> list[str]:
+    return ["keep each {slot} as it is"] if "{" in row["text"] else []
+
+
+def _line(id_: str, english: str, draft: Mapping[str, str], note: str) -> Line:
+    # English forms, such as {document:a}, mean nothing in another language.
+    plain = SLOT_PATTERN.sub(r"{\1}", english)
+    return [id_, plain, *(draft.get(column, "") for column in ("text", "spoken", "variants")), note]
