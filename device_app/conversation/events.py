@@ -1,5 +1,6 @@
 """What the state machine is told."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -47,6 +48,8 @@ class Voice:
     speaking: bool = False
     silence_s: float = 0.0
     muted: bool = False
+    onset_s: float = math.inf
+    """When speech was first noticed, which is about 0.1 s after it began."""
 
 
 @dataclass(frozen=True)

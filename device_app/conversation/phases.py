@@ -36,6 +36,8 @@ class Turn:
     held: bool = False
     typed: bool = False
     truncated: bool = False
+    overlapped: bool = False
+    """It began while the device was still speaking, so its first word may be missing."""
 
 
 class Silent(Enum):
@@ -70,6 +72,7 @@ class Listening:
     turn: Turn
     microphone: str
     opened_s: float
+    since_s: float
     voice: Voice
     before: "Phase"
     """What it pushed aside, which a silent hold acts on."""

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from device_app.conversation import buttons, confirmation, faults, respondent, turns
+from device_app.conversation import buttons, confirmation, faults, respondent, trust, turns
 from device_app.conversation.actions import Heard
 from device_app.conversation.events import Translated
 from device_app.conversation.phases import Listening, Rest, Silent, Turn, Working
@@ -11,8 +11,6 @@ from device_app.conversation.values import Party
 from device_app.turn import ENGLISH, Decision, Doubt, Reason, TurnResult
 from hw.levels import InputProblem
 from hw.tones import Tone
-
-_TRUNCATED = Reason(Doubt.GAPS, "the turn reached its time limit")
 
 
 def close_if_over(state: State, listening: Listening) -> bool:
@@ -67,7 +65,11 @@ def take_arrived(state: State) -> bool:
 
 
 def _take(state: State, turn: Turn, event: Translated) -> None:
-    result = _marked_truncated(event.result) if turn.truncated else event.result
+    result = event.result
+    if turn.truncated:
+        result = _with_gap(result, "the turn reached its time limit")
+    elif turn.overlapped and not (result.best and trust.is_urgent(result.best)):
+        result = _with_gap(result, "it began while the device was speaking")
     state.enter(Rest())
     state.emit(Heard(turn.speaker, result))
     if result.decision is Decision.ERROR:
@@ -87,7 +89,7 @@ def _take(state: State, turn: Turn, event: Translated) -> None:
         state.notify_once(f"input-{event.problem}")
 
 
-def _marked_truncated(result: TurnResult) -> TurnResult:
-    """The lost end may have held the "not"."""
+def _with_gap(result: TurnResult, why: str) -> TurnResult:
+    """What was lost may have held the "not"."""
     decision = Decision.CONFIRM if result.decision is Decision.SPEAK else result.decision
-    return replace(result, decision=decision, reasons=(*result.reasons, _TRUNCATED))
+    return replace(result, decision=decision, reasons=(*result.reasons, Reason(Doubt.GAPS, why)))

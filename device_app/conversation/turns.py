@@ -21,6 +21,8 @@ _WAIT_FOR_YES_S = 5.0
 _WAIT_FOR_OBJECTION_S = 2.0
 # Sound reaches the program later than the release does, but no word fits into this.
 _IN_FLIGHT_S = 0.1
+# Speech that is noticed this soon was under way when the recording began.
+_ONSET_S = 0.15
 _DID_YOU_SAY = Act(f"{GENERAL}/is-right-q", expects="yesno")
 
 
@@ -38,7 +40,7 @@ def listen(state: State, speaker: Party, from_s: float, held: bool = False) -> L
         state.say(Tone.FAILED, "microphone-lost")
         return None
     since_s = max(from_s - PRE_ROLL_S, state.floor.silent_from_s)
-    listening = Listening(turn, microphone, from_s, Voice(turn.id, since_s), _without_past(before))
+    listening = Listening(turn, microphone, from_s, since_s, Voice(turn.id, since_s), _without_past(before))
     state.enter(listening)
     state.emit(StartRecording(turn.id, microphone, since_s, state.script.language_of(speaker), _context(state, turn)))
     return listening
@@ -76,6 +78,8 @@ def finish(state: State, listening: Listening) -> None:
     """Hands a recording with speech in it to the models."""
     timed_out = listening.voice.until_s >= listening.opened_s + LONGEST_TURN_S
     listening.turn.truncated = timed_out and listening.released_s is None
+    if listening.turn.speaker is Party.OPERATOR and listening.since_s >= listening.opened_s:
+        listening.turn.overlapped = listening.voice.onset_s <= listening.since_s + _ONSET_S
     _stop(state, listening, translate=True)
     state.enter(Working(listening.turn, state.now_s))
     state.signal(Tone.STOP, listening.turn.speaker)

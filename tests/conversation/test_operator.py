@@ -53,6 +53,16 @@ def test_a_press_stops_speech_at_once_keeps_it_out_of_the_recording_and_says_so_
     assert stage.said()[-2:] == ["<Three.>", "cut-short"]
 
 
+def test_a_sentence_begun_over_the_device_s_voice_is_read_back_unless_it_is_urgent():
+    stage = Stage()
+    for outcome in (sure("Stop!", tags="urgent"), sure("Take them.")):
+        stage.speak(sure("One."), settle=False)
+        stage.talk(outcome, after_s=0)
+        stage.hold(1.4)
+        stage.settle()
+    assert stage.translations() == ["<One.>", "<Stop!>", "<One.>"] and "confirm-part" in stage.said()
+
+
 def test_accept_cancel_and_repeat_take_one_gesture_each():
     stage = Stage()
     stage.speak(unsure("Left?", "Right?"))

@@ -128,7 +128,7 @@ class Stage:
             self.hold(0.08, button)
         self.wait(0.2)
 
-    def talk(self, outcome, after_s=0.1, for_s=1.0):
+    def talk(self, outcome, after_s=0.25, for_s=0.85):
         """Somebody is about to speak, and the models will make `outcome` of it."""
         self.next_result, self._speech = outcome, (self.now_s + after_s, self.now_s + after_s + for_s)
 
@@ -188,8 +188,11 @@ class Stage:
     def _voice(self, start):
         first_s, last_s = self._speech
         started = first_s <= self.now_s and last_s > start.since_s and not self.muted
+        onset_s = max(first_s, start.since_s) + 0.1
         silence_s = max(0, self.now_s - (last_s if started else start.since_s))
-        return told.Voice(start.turn_id, self.now_s, started, started and self.now_s < last_s, silence_s, self.muted)
+        return told.Voice(
+            start.turn_id, self.now_s, started, started and self.now_s < last_s, silence_s, self.muted, onset_s
+        )
 
     def _obey(self, action):
         self.log.append(action)

@@ -16,6 +16,8 @@ from device_app.pipeline import Pipeline
 from hw.simulators import SimulatedBattery, SimulatedButton, SimulatedMicrophone, SimulatedOutput
 
 _STEP_S = 0.1
+# Speech that follows the device's own any sooner counts as talking over it.
+_BREATH_S = 0.3
 _NOISE = 10 ** (-55 / 20)
 _REAL_PATIENCE_S = 180.0
 
@@ -84,6 +86,7 @@ class Room:
         """Until the device is at rest, whatever it was waiting for."""
         self.wait(0.5)
         self.until(lambda: self.status.activity is Activity.READY)
+        self.wait(_BREATH_S)
 
     def catch_up(self) -> None:
         """Lets the loop and the models answer each other until neither has more to do."""

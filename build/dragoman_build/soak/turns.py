@@ -11,6 +11,7 @@ from device_app.conversation.actions import Activity, Exchanged, FirstSound, Hea
 from device_app.conversation.events import Sentence
 from device_app.conversation.values import Party
 from device_app.pipeline import Pipeline
+from device_app.speak.levels import silence
 from device_app.turn import ENGLISH
 from dragoman_build.soak import faults
 from dragoman_build.soak.room import HangError, Room
@@ -23,6 +24,7 @@ _PHRASES = {
 _FAULT_SHARE = 0.1
 _RESPONDENT_SHARE = 0.4
 _MOST_ATTEMPTS = 5
+_REACTION_S = 0.3
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,7 @@ class Interview:
     def _recover(self, fault: str, mend: faults.Mend) -> None:
         """The operator speaks again at once, as often as it takes. The sentence that gets through is not counted."""
         room, audio = self._room, self._sayings[Party.OPERATOR][0].audio
+        audio = join([silence(_REACTION_S, audio.rate_hz), audio])
         self.tally.faults[fault] += 1
         mend()
         mended_s, real_s = room.clock(), time.perf_counter()
