@@ -9,13 +9,11 @@ from device_app.audio_files import read_audio
 from device_app.config import load_config
 from device_app.errors import InputError
 from device_app.packs.pack import Pack
-from device_app.speak.recordings import Recordings, cleaned
+from device_app.speak.recordings import AUDIO_SUFFIXES, Recordings, cleaned
 from device_app.terminal_text import printable
 from device_app.user_phrases.catalogue import Entry, unknown_id
 from device_app.user_phrases.studio import Studio, open_studio
 from device_app.user_phrases.takes import Take, part_takes, whole_takes
-
-_AUDIO_SUFFIXES = {".wav", ".flac", ".mp3", ".ogg", ".opus"}
 
 
 def record(arguments: argparse.Namespace, pack: Pack, entries: Mapping[str, Entry]) -> int:
@@ -63,7 +61,7 @@ def _files(source: Path, named: Sequence[Take], takes: Mapping[str, Take]) -> li
         if len(named) != 1:
             raise InputError(f"{source} is no folder: give one phrase's id with one audio file.")
         return [(named[0], source)]
-    paths = [path for path in source.rglob("[!.]*") if path.suffix.lower() in _AUDIO_SUFFIXES]
+    paths = [path for path in source.rglob("[!.]*") if path.suffix.lower() in AUDIO_SUFFIXES]
     files = []
     for path in sorted(paths):
         id_ = f"{path.parent.name}/{path.stem}"

@@ -15,6 +15,7 @@ from device_app.speak.levels import FRAME_S, frame_levels, levelled
 from device_app.speak.pronunciation import PUNCTUATION
 
 FOLDER = "recordings-1"
+AUDIO_SUFFIXES = {".wav", ".flac", ".mp3", ".ogg", ".opus"}
 _MIN_LEVEL = 0.003
 _MIN_SPEECH_S = 0.1
 _MIN_SPEECH_OVER_NOISE = 4

@@ -10,6 +10,7 @@ import pytest
 
 from device_app.packs.files import digests
 from device_app.packs.manifest import read_manifest
+from device_app.packs.store import open_pack
 from dragoman_build.cli import main as workshop
 from dragoman_build.corpus import read_parallel
 from dragoman_build.porting.models import alphabet
@@ -167,3 +168,9 @@ def test_harvest_keeps_known_words_in_familiar_company(new, capsys):
     assert out.read_text().splitlines() == ["Bauro skipa kaupu.", "Kofur zaldi lavu?"]
     said = capsys.readouterr().out
     assert "1 too many unknown words" in said and "1 too few in-domain word pairs" in said
+
+
+def test_a_pack_installs_before_anything_is_filled_in(new, monkeypatch):
+    monkeypatch.setenv("DRAGOMAN_HOME", str(new.root / "home"))
+    new.install()
+    assert open_pack("en-xx").other.voice.options["voice"] == "fi"

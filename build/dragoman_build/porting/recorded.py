@@ -10,11 +10,9 @@ from device_app.errors import InputError
 from device_app.packs.manifest import read_manifest
 from device_app.phrasebook import Phrasebook
 from device_app.speak.no_voice import RECORDINGS
-from device_app.speak.recordings import Recordings, cleaned
+from device_app.speak.recordings import AUDIO_SUFFIXES, Recordings, cleaned
 from device_app.speak.shipped_text import rows
 from dragoman_build.porting.questions import PROMPTS, SAMPLES
-
-_AUDIO_SUFFIXES = {".wav", ".flac", ".mp3", ".ogg", ".opus"}
 
 
 def add_recordings(folder: Path, code: str, book: Phrasebook, source: Path) -> int:
@@ -22,7 +20,7 @@ def add_recordings(folder: Path, code: str, book: Phrasebook, source: Path) -> i
     texts = _needed(folder, code)
     texts |= {id_: phrase.texts[code].text for id_, phrase in book.phrases.items() if not phrase.slots}
     has_voice = any(voice.backend != RECORDINGS for voice in read_manifest(folder, code).voice)
-    paths = [path for path in sorted(source.rglob("[!.]*")) if path.suffix.lower() in _AUDIO_SUFFIXES]
+    paths = [path for path in sorted(source.rglob("[!.]*")) if path.suffix.lower() in AUDIO_SUFFIXES]
     if not paths:
         raise InputError(f"{source} holds no audio: name each file by its row's id, as {PROMPTS}/your-turn.wav.")
     for path in paths:
