@@ -5,6 +5,7 @@ given as the stream is made forbids that. PortAudio cannot give it, nor name a s
 """
 
 import ctypes
+import ctypes.util
 import os
 import sys
 import threading
@@ -34,11 +35,16 @@ def _server() -> Iterator[Any]:
     if sys.platform != "linux":
         yield None
         return
+    # pulsectl's search for libpulse needs a writable folder. On a read-only root its failure would pass for
+    # "no server", and leave the headset unpinned. With no result, it loads the library by name.
+    find_library, ctypes.util.find_library = ctypes.util.find_library, lambda name: None
     try:
         import pulsectl
     except OSError:
         yield None
         return
+    finally:
+        ctypes.util.find_library = find_library
     with pulsectl.Pulse("dragoman", connect=False) as server:
         try:
             server.connect(autospawn=False)

@@ -65,7 +65,7 @@ def service(card, home):
     with closing(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)) as notices:
         notices.bind(str(address))
         notices.settimeout(90)
-        environment = os.environ | {"NOTIFY_SOCKET": str(address), "WATCHDOG_USEC": "60000000", "TMPDIR": "/dev/shm"}
+        environment = os.environ | {"NOTIFY_SOCKET": str(address), "WATCHDOG_USEC": "60000000"}
         command = [*READ_ONLY, home, DRAGOMAN, "kiosk"]
         process = subprocess.Popen(
             command, env=environment, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
