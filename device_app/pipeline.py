@@ -12,13 +12,16 @@ from device_app.errors import PackError
 from device_app.hear.calibration import read_calibration
 from device_app.hear.listening import Listening
 from device_app.hear.recognizer import Recognizer
+from device_app.hear.second_opinion import TwoRecognizers
+from device_app.language import Language
 from device_app.packs.pack import Pack, Side
 from device_app.phrasebook import Phrasebook
 from device_app.phrasebook.sound_match import SoundReview
+from device_app.speak.no_voice import RECORDINGS, only_recorded
 from device_app.translate.direction import Direction
 from device_app.translate.router import Router
 from device_app.translate.translator import Translator
-from device_app.turn import Context, Decision, Hearing, Hypothesis, TurnResult
+from device_app.turn import Context, Decision, Hearing, Hypothesis, TurnResult, Utterance
 from device_app.user_phrases.loading import load_user_phrases
 from device_app.user_phrases.store import PhraseStore
 
@@ -39,7 +42,11 @@ class _Models:
     def recognizer(self) -> Recognizer:
         if self.side.recognizer is None:
             raise PackError(f"The pack has no recognizer for '{self.side.language}': run `dragoman setup` again.")
-        return load_recognizer(self.side.recognizer, self.side)
+        first = load_recognizer(self.side.recognizer, self.side)
+        if self.side.second_recognizer is None:
+            return first
+        second = load_recognizer(self.side.second_recognizer, self.side)
+        return TwoRecognizers(first, second, Language.load(self.side.folder))
 
     @cached_property
     def speech(self) -> "Speech":
@@ -108,7 +115,9 @@ class Pipeline:
         self, hearings: Sequence[Hearing], language: str, context: Context = _NO_CONTEXT, turn_id: int = 0
     ) -> TurnResult:
         self.phrasebook  # noqa: B018
-        return self._router.route(hearings, self.pack.side(language).language, context, turn_id)
+        result = self._router.route(hearings, self.pack.side(language).language, context, turn_id)
+        voice = self.pack.other.voice
+        return only_recorded(result, self._can_say) if voice and voice.backend == RECORDINGS else result
 
     def recognizer(self, language: str) -> Recognizer:
         return self._models[self.pack.side(language).language].recognizer
@@ -129,7 +138,7 @@ class Pipeline:
                 models.recognizer.cancel()
                 models.recognizer.expect(())
         # The router keeps the last texts that it read.
-        self._use(self._book, self._stamp)
+        self._router = self.router_for(self._book)
 
     def _listen(
         self, turn_id: int, language: str, context: Context, get_ready: Callable[[TurnResult], None] | None
@@ -139,6 +148,9 @@ class Pipeline:
         recognizer.expect({word for text in context.confirmed for word in spelling.tokens(spelling.characters(text))})
         conclude = partial(self.route, language=language, context=context, turn_id=turn_id)
         return Listening(recognizer, partial(self.judge, language=language), conclude, get_ready)
+
+    def _can_say(self, words: Utterance) -> bool:
+        return words.language != self.pack.other.language or self.speech(words.language).is_recorded(words)
 
     def _get_ready(self, result: TurnResult) -> None:
         if result.decision is Decision.SPEAK and result.best:

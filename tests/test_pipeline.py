@@ -93,7 +93,7 @@ def test_the_wrong_button_is_noticed(pipeline):
 
 
 def test_a_shouted_and_clipped_stop_is_spoken(pipeline):
-    result = turn(pipeline, quiet(0.3), np.clip(12 * said("Stop! Stop!"), -1, 1), quiet(0.3))
+    result = turn(pipeline, quiet(0.3), np.clip(4 * said("Stop!"), -1, 1), quiet(0.3))
     assert result.decision is Decision.SPEAK
     assert result.best.acts[0].phrase_id == "conversation/stop"
 

@@ -20,7 +20,7 @@ def dispatch(program: str, description: str, package: str, commands: Mapping[str
         # Output is UTF-8 whatever the locale: a Windows pipe's own encoding has no Persian.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    listing = "\n".join(f"  {name:<15}{summary}" for name, summary in commands.items())
+    listing = "\n".join(f"  {name:<{max(map(len, commands)) + 2}}{summary}" for name, summary in commands.items())
     parser = argparse.ArgumentParser(
         prog=program,
         description=description,

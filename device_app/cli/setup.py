@@ -40,7 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     models.add_argument("--baseline", action="store_true", default=None, help="only models that this project has run")
     models.add_argument("--profile", type=Profile, choices=list(Profile), help="handheld takes smaller models")
     models.add_argument("--choose", dest="chosen", action="append", metavar="MODEL", help="try this model first")
-    models.add_argument("--memory", dest="memory_mb", type=_positive, metavar="MB", help="the most for one recognizer")
+    models.add_argument(
+        "--memory", dest="memory_mb", type=_positive, metavar="MB", help="the most for one language's recognizers"
+    )
     models.add_argument("--reset", action="store_true", help="forget the earlier choices")
 
 

@@ -129,8 +129,6 @@ class Models:
             self._remembers = False
             with self._guard("forgetting"):
                 self._pipeline.forget()
-                with contextlib.suppress(PackError):
-                    self._pipeline.warm_up()
 
     def use_lull(self) -> bool:
         """One short piece of work that can wait. False when there is no more."""

@@ -24,7 +24,7 @@ def log_mel(samples: Samples, frames: int, bands: int) -> Samples:
     decades = np.log10(np.maximum(_filters(bands) @ power.T, 1e-20))
     mel = np.full((bands, frames), -_RANGE_DECADES, np.float32)
     mel[:, : decades.shape[1]] = np.maximum(decades - decades.max(), -_RANGE_DECADES)
-    return mel / 4 + _PEAK
+    return np.asarray(mel / 4 + _PEAK, np.float32)
 
 
 @functools.cache

@@ -37,7 +37,7 @@ class Transformer:
     def encode(self, **inputs: NDArray[Any]) -> Memory:
         return dict(zip(self._memory_names, self._encoder.run(self._memory_names, inputs), strict=True))
 
-    def decode(self, inputs: Mapping[str, NDArray[Any]]) -> tuple[Floats, Memory]:
+    def decode(self, **inputs: NDArray[Any]) -> tuple[Floats, Memory]:
         log_probs, *present = self._decoder.run(self._outputs, inputs)
         return log_probs, dict(zip(self.empty_past, present, strict=True))
 
@@ -82,6 +82,7 @@ class PrefixTree:
             row[self._lineage[prefix]] = 0
         tokens = np.array([prefix[-1] for prefix in new], np.int64)
         positions = np.array([len(prefix) - 1 for prefix in new], np.int64)
-        inputs = {"tokens": tokens, "positions": positions, "mask": mask, **self._past, **self._fixed_inputs}
-        log_probs, self._past = self._model.decode(inputs)
+        log_probs, self._past = self._model.decode(
+            tokens=tokens, positions=positions, mask=mask, **self._past, **self._fixed_inputs
+        )
         self._log_probs.update(zip(new, log_probs, strict=True))

@@ -95,8 +95,11 @@ class Chooser:
 
     def _check_memory(self, manifest: Manifest, role: Role, memory_mb: int) -> None:
         budget_mb = self._selection.memory_mb or manifest.recognizer_budget_mb.get(self._selection.profile)
+        beside = [entry for entry in self.installed if (entry.language, entry.role) == (manifest.language, role)]
+        memory_mb += sum(entry.memory_mb for entry in beside)
         if role == Role.RECOGNIZER and budget_mb is not None and memory_mb > budget_mb:
-            raise UnavailableError(f"it takes {memory_mb} MB of memory, over the budget of {budget_mb} (see --memory)")
+            takes = "both take" if beside else "it takes"
+            raise UnavailableError(f"{takes} {memory_mb} MB of memory, over the budget of {budget_mb} (see --memory)")
 
     def _write(self, language: str, candidate: Candidate, folder: Path) -> None:
         draft = self._home.scratch / tidy.fresh_name() / "model"

@@ -74,7 +74,7 @@ class Candidate(Strict, frozen=True):
     profiles: tuple[Profile, ...] = tuple(Profile)
     opt_in: bool = False
     always: bool = False
-    """Installed behind a better translator too, as its second opinion."""
+    """Installed behind a better one too, as its second opinion; a recognizer only if both fit the budget."""
     untried: bool = False
     """Never downloaded or run by this project, so even its checksums are second-hand."""
 
@@ -106,8 +106,8 @@ class Manifest(Strict, frozen=True):
             raise ValueError("to test a translator, every one of `sentences` needs its `english`")
         if self.recognizer and not self.voice:
             raise ValueError("to test a recognizer, there must be a `voice`")
-        if any(candidate.always for candidate in (*self.voice, *self.recognizer)):
-            raise ValueError("only a translator can be marked `always`")
+        if any(candidate.always for candidate in self.voice):
+            raise ValueError("a voice cannot be marked `always`")
 
     def candidates(self, role: Role) -> tuple[Candidate, ...]:
         candidates: tuple[Candidate, ...] = getattr(self, role)

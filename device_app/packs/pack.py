@@ -27,6 +27,7 @@ class Side:
     voice: Model | None = None
     translators: tuple[Model, ...] = ()
     """Out of this language, best first; a second one is the second opinion."""
+    second_recognizer: Model | None = None
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ def conversion_key(candidate: Candidate) -> list[object] | None:
     if candidate.backend == "piper":
         from device_app.speak import piper
 
-        return [piper._FORMAT]
+        return [piper.FORMAT]
     return None
 
 

@@ -74,8 +74,9 @@ def assemble(home: Home, pair: str, version: Path, entries: Sequence[InstalledMo
         return tuple(entry.model(home.models) for entry in entries if (entry.language, entry.role) == (language, role))
 
     def side(language: str, folder: str, translation: Role) -> Side:
-        recognizer, voice = (next(iter(models(language, role)), None) for role in (Role.RECOGNIZER, Role.VOICE))
-        return Side(language, version / folder, recognizer, voice, models(other, translation))
+        recognizer, second, *_ = *models(language, Role.RECOGNIZER), None, None
+        voice = next(iter(models(language, Role.VOICE)), None)
+        return Side(language, version / folder, recognizer, voice, models(other, translation), second)
 
     english, foreign = side(ENGLISH, ENGLISH, Role.FROM_ENGLISH), side(other, pair, Role.TO_ENGLISH)
     return Pack(pair, english, foreign, home.user_folder(pair), version / CACHE)

@@ -12,6 +12,7 @@ from rapidfuzz.distance import Levenshtein
 from device_app.check.by_ear import MARGIN, contrary_doubts, in_style, rival_doubts
 from device_app.confidence import chance
 from device_app.phrasebook.book import Phrasebook
+from device_app.phrasebook.entries import URGENT
 from device_app.phrasebook.match import Match, Matcher
 from device_app.turn import DEFAULT_THRESHOLD, Context, Doubt, Hearing, Hypothesis, Reason
 
@@ -19,13 +20,17 @@ _SHORTLIST = 8
 _LEAST_ALIKE = 55
 _ALIKE_SPREAD = 15
 _HOPELESS_GAP = 45.0
-_CLEAR_LEAD = 6.0
+_CLEAR_LEAD = 5.0
+_SHORT_CHARACTERS = 10
+_SHORT_SHORTLIST = 24
+_SHORT_GAP = 16.0
 _LONGEST_CHARACTERS = 160
 _SURFACES_TRIED = 12
 _ALTERNATIVES = 3
 _WORTH_OFFERING = 0.1
 # Of 100. Spelling is evidence of its own: the search that produced the transcript weighed every other word.
 _SOUND_WEIGHT = 0.15
+_ONLY_AN_ALTERNATIVE = Reason(Doubt.AMBIGUOUS, "another phrase sounded more alike")
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,8 @@ class SoundReview:
         reviewed: list[Match] = []
         for proposal in itertools.islice(self.proposals(spelt, hearing, language, context), _ALTERNATIVES):
             confidence = chance(weights, proposal.evidence)
+            if _is_nearly_urgent(proposal, hearing):
+                confidence = max(confidence, DEFAULT_THRESHOLD)
             # Similar is not the same: a doubtful phrase must not take the place of a transcript that can be trusted.
             floor = (
                 0 if matches and not reviewed else max(_WORTH_OFFERING, min(hearing.confidence or 0, DEFAULT_THRESHOLD))
@@ -77,31 +84,40 @@ class SoundReview:
         heard_sound = rules.sound_key(heard.text)
 
         def rank(said: Hypothesis) -> float:
-            return (said.log_prob or 0) + _SOUND_WEIGHT * fuzz.ratio(heard_sound, rules.sound_key(said.text))
+            return _score(said) + _SOUND_WEIGHT * fuzz.ratio(heard_sound, rules.sound_key(said.text))
 
-        ranked = [(rank(heard), heard, spelt)] if spelt else []
+        ranked = [(heard, spelt)] if spelt else []
         for said in sorted(self._scored_shortlist(hearing, language, bool(spelt)), key=rank, reverse=True):
-            if len(ranked) > _ALTERNATIVES or (ranked and rank(said) < ranked[0][0] - _CLEAR_LEAD):
-                break
+            if len(ranked) > _ALTERNATIVES or (ranked and _score(said) < _score(ranked[0][0]) - _CLEAR_LEAD):
+                continue
             matches = Matcher(self.book, said.text, language, context).whole()
-            if matches and not any(
-                self._meaning(matches, language) == self._meaning(other, language) for *_, other in ranked
+            if matches and all(
+                self._meaning(matches, language) != self._meaning(other, language) for _, other in ranked
             ):
-                ranked.append((rank(said), said, matches))
-        for place, (score, said, found) in enumerate(ranked):
-            lead = score - max((other[0] for other in ranked if other is not ranked[place]), default=-math.inf)
-            distance = Levenshtein.distance(heard_sound, rules.sound_key(said.text))
-            yield Proposal(found, said, _evidence(hearing, said, distance, len(heard_sound)), lead)
+                ranked.append((said, matches))
+        sounds = [rules.sound_key(said.text) for said, _ in ranked]
+        for (said, found), sound in zip(ranked, sounds, strict=True):
+            rivals = [
+                _score(other) for (other, _), other_sound in zip(ranked, sounds, strict=True) if other_sound != sound
+            ]
+            evidence = _evidence(hearing, said, Levenshtein.distance(heard_sound, sound), len(heard_sound))
+            yield Proposal(found, said, evidence, _score(said) - max(rivals, default=-math.inf))
 
     def _scored_shortlist(self, hearing: Hearing, language: str, spelt: bool) -> Sequence[Hypothesis]:
         heard, rules = hearing.best, self.book.languages[language]
         if not hearing.force or len(heard.text) > _LONGEST_CHARACTERS:
             return []
-        alike = self.book.sound_index(language).shortlist(heard.text, _SHORTLIST)
-        least = max(_LEAST_ALIKE, alike[0].likeness - (2 if spelt else 1) * _ALIKE_SPREAD) if alike else 0
-        texts = dict.fromkeys(in_style(found.text, heard.text, rules) for found in alike if found.likeness >= least)
-        floor = (heard.log_prob or 0) - (_CLEAR_LEAD if spelt else _HOPELESS_GAP)
-        return [said for said in hearing.force(list(texts), floor) if (said.log_prob or 0) > floor]
+        index = self.book.sound_index(language)
+        if len(heard.text) <= _SHORT_CHARACTERS:
+            # A word or two has too few letters to shortlist by, and its rivals cost little to score.
+            alike, gap = index.shortlist(heard.text, _SHORT_SHORTLIST), _SHORT_GAP
+        else:
+            alike, gap = index.shortlist(heard.text, _SHORTLIST), _HOPELESS_GAP
+            least = max(_LEAST_ALIKE, alike[0].likeness - (2 if spelt else 1) * _ALIKE_SPREAD) if alike else 0
+            alike = [found for found in alike if found.likeness >= least]
+        texts = dict.fromkeys(in_style(found.text, heard.text, rules) for found in alike)
+        floor = _score(heard) - (_CLEAR_LEAD if spelt else gap)
+        return [said for said in hearing.force(list(texts), floor) if _score(said) > floor]
 
     def _meaning(self, matches: Sequence[Match], language: str) -> list[str]:
         other = self.book.other_language(language)
@@ -112,7 +128,8 @@ class SoundReview:
     def _doubts(self, proposal: Proposal, hearing: Hearing, language: str) -> tuple[Reason, ...]:
         rules, said = self.book.languages[language], proposal.said
         doubts = hearing.doubts
-        if proposal.lead < MARGIN:
+        # One word has no context to lean on, and "no" is heard as "now" with some confidence.
+        if proposal.lead < (MARGIN if len(rules.words(said.text)) > 1 else _CLEAR_LEAD):
             doubts += (Reason(Doubt.UNCLEAR, "another phrase sounds much the same"),)
         others = list(self._other_values(proposal, language))
         if said is not hearing.best:
@@ -145,12 +162,19 @@ class SoundReview:
                 )
 
 
-_ONLY_AN_ALTERNATIVE = Reason(Doubt.AMBIGUOUS, "another phrase sounded more alike")
+def _is_nearly_urgent(proposal: Proposal, hearing: Hearing) -> bool:
+    """Shouting and clipping turn "stop" into "step", and a warning that waits for a read-back comes too late."""
+    urgent = all(URGENT in reading.phrase.tags for reading in proposal.matches[0].readings)
+    return urgent and 0 < _score(hearing.best) - _score(proposal.said) < _CLEAR_LEAD
+
+
+def _score(said: Hypothesis) -> float:
+    return said.log_prob or 0.0
 
 
 def _evidence(hearing: Hearing, said: Hypothesis, distance: int, letters: int) -> dict[str, float]:
     heard = hearing.best
-    gap = max((heard.log_prob or 0) - (said.log_prob or 0), 0)
+    gap = max(_score(heard) - _score(said), 0)
     return {
         "log_gap": math.log1p(gap),
         "worst": said.worst,

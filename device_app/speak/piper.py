@@ -18,7 +18,7 @@ from device_app.speak import espeak_library
 from device_app.speak.levels import amplified, levelled, speech_gain, trimmed
 from device_app.speak.sentence import Phonemes, Sentence
 
-_FORMAT = 1
+FORMAT = 1
 _SETTINGS_FILE = "voice.json"
 _ACOUSTIC_FILE = "acoustic.onnx"
 _VOCODER_FILE = "vocoder.onnx"
@@ -43,7 +43,7 @@ class _Settings:
     context_frames: int = 0
     """How far one frame reaches into its neighbours' sound."""
     gain: float = 1.0
-    format: int = _FORMAT
+    format: int = FORMAT
 
 
 class PiperVoice:
@@ -150,7 +150,7 @@ def _read_settings(path: Path) -> _Settings:
         settings = _Settings(**json.loads(path.read_bytes()))
     except (ValueError, TypeError) as error:
         raise PackError(f"{path} is damaged: run `dragoman setup` again.") from error
-    if settings.format != _FORMAT:
+    if settings.format != FORMAT:
         raise PackError(f"{path} is from another version of Dragoman: run `dragoman setup` again.")
     return settings
 

@@ -79,9 +79,8 @@ class Router:
             return replace(result, reasons=(Reason(Doubt.WRONG_LANGUAGE, f"this is {target.name}, not {source.name}"),))
         if not candidates or decide(candidates[0], context)[0] is Decision.REPHRASE:
             candidates = self._without_phrases(hearings, language, context) or candidates
-        decision, reasons = (
-            decide(candidates[0], context) if candidates else (Decision.REPHRASE, (_not_known(source.name),))
-        )
+        unknown = (*(doubt for hearing in hearings for doubt in hearing.doubts), _not_known(source.name))
+        decision, reasons = decide(candidates[0], context) if candidates else (Decision.REPHRASE, unknown)
         danger = None if decision is Decision.SPEAK else self._danger(hearings, language, context)
         ms = {"match": (matched - started) * 1000, "translate": (time.perf_counter() - matched) * 1000}
         return replace(result, decision=decision, candidates=tuple(candidates), reasons=reasons, danger=danger, ms=ms)

@@ -88,7 +88,8 @@ def test_a_mistake_gets_one_line(pack, capsys, arguments, cause):
 
 def test_typed_text_loads_no_recognizer_or_voice(pack):
     script = (
-        "import sys; from device_app.cli import main; main(['translate', 'en-fa', '--from', 'en', '--text', 'My goat ran off.']);"
+        "import sys; from device_app.cli import main;"
+        "main(['translate', 'en-fa', '--from', 'en', '--text', 'My goat ran off.']);"
         "print(sorted({'device_app.hear.whisper', 'device_app.speak.voice', 'torch'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("[]\n")
