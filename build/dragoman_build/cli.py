@@ -5,12 +5,20 @@ import sys
 from device_app.cli.dispatch import dispatch
 
 COMMANDS = {
+    "new": "start a pack for a new language, with sheets for a bilingual to fill",
+    "fill": "put filled sheets and recordings into a pack and its corpus",
+    "select": "choose the sentences that are most worth translating",
+    "roleplay": "send recorded conversations out for correction, and take them back",
+    "harvest": "keep the raw text that is like the pack's domains",
     "train": "train a pack's own translation model",
     "import-model": "put a Marian checkpoint, such as opus-mt, into a pack",
     "adapt": "fine-tune a pack's recognizer on your own recordings",
     "words": "build the word model that guides a pack's recognizer",
     "calibrate": "measure what a recognizer's scores mean, on real recordings",
     "evaluate": "measure accuracy and safety on test data",
+    "bench": "time the release to the first sound, beside faster-whisper, CTranslate2 and Piper",
+    "bench-translation": "time free translation beside CTranslate2",
+    "errors": "weigh and rank kinds of error, from a sheet of ratings",
     "bench-hearing": "time recognition beside faster-whisper",
     "matching": "time phrase matching on a phrasebook many times the size",
     "soak": "run thousands of simulated turns with injected faults",

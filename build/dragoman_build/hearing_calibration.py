@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from device_app.audio import Samples
+from device_app.audio import HEARING_RATE_HZ, Samples, join
 from device_app.errors import InputError
 from device_app.hear.calibration import Calibration
 from device_app.hear.gate import speech_in
 from device_app.hear.recognizer import hear
-from device_app.phrasebook import Phrasebook
+from device_app.phrasebook import Phrase, Phrasebook
 from device_app.phrasebook.match import Matcher
 from device_app.phrasebook.sound_match import SoundReview
 from device_app.pipeline import Pipeline
@@ -21,7 +21,7 @@ from dragoman_build import progress
 from dragoman_build.adaptation.augment import another_place, another_voice
 from dragoman_build.known_sentences import as_phrases, fillers, near_twin
 from dragoman_build.logistic import fit_logistic
-from dragoman_build.recordings import Clip
+from dragoman_build.recordings import Clip, evenly
 from dragoman_build.scoring import sentence_key, wrong_characters
 
 CLOSE_ENOUGH = 0.15
@@ -33,6 +33,7 @@ _BABBLE_VOICES = 8
 _SIGNS_OF_NOISE = ("log_doubt", "no_speech")
 _MIN_EACH = 8
 _COST_OF_WRONG_TRANSCRIPT = 3.0
+_COST_OF_WRONG_SHORT = 2.0
 # By book. A twin costs less here because the checks against the audio, not this score, are there to stop it.
 _COSTS_OF_WRONG_PHRASE = (1.0, 1.5, *[0.2] * _TWIN_BOOKS)
 
@@ -74,6 +75,14 @@ def calibrate(pipeline: Pipeline, language: str, clips: Sequence[Clip], sentence
                 evidence, said, translation = picked
                 same = book.languages[language].key(said) == book.languages[language].key(truth)
                 phrases.add(evidence, bool(truth) and (same or translation[other] == sentence_key(truth)), cost)
+    for samples, truth in progress.each(list(_short_phrases(pipeline, language, len(clips))), "Short phrases"):
+        hearing = hear(recognizer, samples)
+        speech.add({name: hearing.evidence[name] for name in _SIGNS_OF_NOISE}, True, 1.0)
+        if picked := _pick(books[1], hearing, language):
+            meant = Matcher(books[1], truth, language).whole()
+            phrases.add(
+                picked[0], any(picked[2] == _texts(match.readings[0].phrase) for match in meant), _COST_OF_WRONG_SHORT
+            )
     return Calibration(speech.fit(), transcripts.fit(), phrases.fit())
 
 
@@ -82,8 +91,22 @@ def _pick(book: Phrasebook, hearing: Hearing, language: str) -> tuple[Mapping[st
     proposal = next(SoundReview(book, {}).proposals(spelt, hearing, language, Context()), None)
     if proposal is None:
         return None
-    texts = proposal.matches[0].readings[0].phrase.texts
-    return proposal.evidence, proposal.said.text, {code: text.text for code, text in texts.items()}
+    return proposal.evidence, proposal.said.text, _texts(proposal.matches[0].readings[0].phrase)
+
+
+def _texts(phrase: Phrase) -> dict[str, str]:
+    return {code: text.text for code, text in phrase.texts.items()}
+
+
+def _short_phrases(pipeline: Pipeline, language: str, count: int) -> Iterator[tuple[Samples, str]]:
+    """Recordings seldom hold a bare "no" or a shouted "stop", so the pack's voice says those, half of them clipped."""
+    book, generator = pipeline.phrasebook, np.random.default_rng(0)
+    fixed = [book.utterance(phrase.id, language) for phrase in book.phrases.values() if not phrase.slots]
+    for utterance in evenly(sorted(fixed, key=lambda utterance: len(utterance.text))[: 3 * count], count):
+        audio = join(list(pipeline.speech(language).stream(utterance))).resampled(HEARING_RATE_HZ)
+        loud = np.clip(another_voice(audio.samples, generator) * generator.choice([1, 5]), -1, 1).astype(np.float32)
+        for samples in speech_in(np.pad(loud, HEARING_RATE_HZ // 4)):
+            yield samples, utterance.text
 
 
 def _books(book: Phrasebook, language: str, recorded: Sequence[str], sentences: Sequence[str]) -> Iterator[Phrasebook]:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 import jiwer
+import numpy as np
 from rapidfuzz.distance import Levenshtein
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
@@ -56,3 +57,7 @@ def bleu(references: Sequence[str], outputs: Sequence[str]) -> float:
 
 def ter(references: Sequence[str], outputs: Sequence[str]) -> float:
     return float(TER().corpus_score(_words(outputs), [_words(references)]).score)
+
+
+def percentile(values: Sequence[float], percent: float = 95) -> float:
+    return float(np.percentile(values, percent))

@@ -1,10 +1,7 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 import torch
 import transformers
-from huggingface_hub import snapshot_download
 from rapidfuzz.distance import Levenshtein
 
 from device_app.audio import HEARING_RATE_HZ, Audio
@@ -19,20 +16,16 @@ from device_app.neural.search import Search
 from device_app.neural.transformer import PrefixTree, Transformer
 from device_app.packs.pack import Model
 from tests.rigs.speech import said, words
+from tests.rigs.whisper import tiny_whisper
 
 SENTENCE = "The doctor will look at your shoulder in a few minutes."
 
 
 @pytest.fixture(scope="module")
-def tiny_source():
-    return Path(snapshot_download("openai/whisper-tiny", allow_patterns=["*.json", "*.safetensors"]))
-
-
-@pytest.fixture(scope="module")
-def tiny(pack, tiny_source, tmp_path_factory):
+def tiny(pack, tmp_path_factory):
     folder = tmp_path_factory.mktemp("whisper")
     utterances = [Audio(said(text), HEARING_RATE_HZ) for text in PADDING_TEXTS]
-    convert_whisper(tiny_source, folder, "en", {"alphabet": "A-Za-z'"}, utterances)
+    convert_whisper(tiny_whisper(), folder, "en", {"alphabet": "A-Za-z'"}, utterances)
     return WhisperRecognizer(Model("tiny", "whisper", folder))
 
 
@@ -44,12 +37,12 @@ def test_the_spectrogram_is_whispers_but_for_its_level(pack):
     assert np.abs(log_mel(samples / 100, 3000, 80) - ours).max() < 0.01
 
 
-def test_whisper_scores_a_sentence_as_transformers_does(tiny, tiny_source):
+def test_whisper_scores_a_sentence_as_transformers_does(tiny):
     samples = said(SENTENCE)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_source)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_whisper())
     prompt = tokenizer.convert_tokens_to_ids(["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"])
     ids = tokenizer.encode(" " + SENTENCE, add_special_tokens=False)
-    model = transformers.WhisperForConditionalGeneration.from_pretrained(tiny_source)
+    model = transformers.WhisperForConditionalGeneration.from_pretrained(tiny_whisper())
     with torch.no_grad():
         mel = torch.tensor(log_mel(samples, 3000, 80))[None]
         logits = model(mel, decoder_input_ids=torch.tensor([prompt + ids])).logits[0, len(prompt) - 1 : -1]

@@ -17,7 +17,7 @@ from dragoman_build import progress
 from dragoman_build.arguments import positive
 from dragoman_build.evaluation.findings import Findings, Subject
 from dragoman_build.recordings import evenly
-from dragoman_build.scoring import wer
+from dragoman_build.scoring import percentile, wer
 
 # Each library's idle threads spin for a while, and would take a core from the other's turn.
 _SETTLE_S = 0.2
@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
                     name,
                     len(clips),
                     round(median),
-                    round(times[len(times) * 95 // 100]),
+                    round(percentile(times)),
                     rate,
                     slowest / median,
                 )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from device_app.translate.marian import MarianTranslator
+from device_app.translate.marian import Attempt
 from dragoman_build.logistic import fit_logistic
 from dragoman_build.scoring import chrf
 
@@ -15,9 +15,8 @@ _MIN_EACH = 15
 _COST_OF_WRONG = 3.0
 
 
-def calibrate(translator: MarianTranslator, pairs: Sequence[tuple[str, str]]) -> dict[str, float]:
-    """From held-out pairs, off-domain ones included. Empty if they are too few, and then nothing is spoken unasked."""
-    attempts = [(translator.attempt(source), reference) for source, reference in pairs]
+def calibrate(attempts: Sequence[tuple[Attempt, str]]) -> dict[str, float]:
+    """From held-out sentences, off-domain too, each with its reference. Empty if they are too few to judge by."""
     scored = [(attempt.evidence, chrf([reference], [attempt.text])) for attempt, reference in attempts if attempt.whole]
     clear = [(evidence, score >= _GOOD_CHRF) for evidence, score in scored if not _BAD_CHRF < score < _GOOD_CHRF]
     good = np.array([is_good for _, is_good in clear], bool)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
+import transformers
 from transformers import MarianMTModel
 
 from device_app.language import Language
@@ -77,6 +78,7 @@ class Recipe:
         """Returns the folder of the full-precision checkpoint. The same material and options resume there."""
         folder = work / hashlib.sha256(repr((self._material.weighted, self._options)).encode()).hexdigest()[:12]
         folder.mkdir(parents=True, exist_ok=True)
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         state = folder / "state.pt"
         if not state.exists():
             lines = [" ".join(side) for pair in self._there.draw(random.Random(0)) for side in pair]
@@ -134,19 +136,16 @@ class Recipe:
         settings = MarianModel(folder).settings
         for source, target in (self._english, self._other), (self._other, self._english):
             translator = MarianTranslator(Model("new", "marian", folder), Direction(source, target))
-            development, off_domain = (
-                [
-                    (row.english, row.other) if source is self._english else (row.colloquial or row.other, row.english)
-                    for row in rows
-                ]
-                for rows in (self._material.development, self._material.off_domain)
-            )
-            settings.sides[source.code].calibration = calibrate(translator, development + off_domain)
-            if development:
-                score = chrf(
-                    [reference for _, reference in development],
-                    [translator.attempt(text).text for text, _ in development],
-                )
+            pairs = [
+                (row.english, row.other) if source is self._english else (row.colloquial or row.other, row.english)
+                for row in (*self._material.development, *self._material.off_domain)
+            ]
+            attempts = [
+                (translator.attempt(text), reference) for text, reference in progress.each(pairs, "Calibrating")
+            ]
+            settings.sides[source.code].calibration = calibrate(attempts)
+            if development := attempts[: len(self._material.development)]:
+                score = chrf([reference for _, reference in development], [attempt.text for attempt, _ in development])
                 progress.say(f"Into {target.name}: chrF {score:.1f} on {len(development)} held-out sentences")
             if not settings.sides[source.code].calibration:
                 progress.say(
