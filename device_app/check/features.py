@@ -21,6 +21,7 @@ _MUST_ARRIVE = {
     "subject": "the subject '{}'",
     "relative": "the relative '{}'",
     "medicine": "the medicine '{}'",
+    "rate": "'{}'",
 }
 """Any other kind is a set of opposites: it may be left unsaid, but not exchanged for another of its kind."""
 _IN_SEQUENCE = ("side", "answer", "day")

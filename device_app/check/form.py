@@ -27,9 +27,9 @@ def form_faults(source: Sample, translation: Sample) -> Iterator[str]:
         return
     if _has_foreign_words(source, translation):
         yield f"part of the translation is not in {translation.language.name}"
-    shorter, longer = sorted(_length(sample) for sample in (source, translation))
+    shorter, longer = sorted(length_of(sample) for sample in (source, translation))
     if longer > _LENGTH_RATIO * shorter + _LENGTH_SLACK:
-        yield f"the translation is far too {'short' if _length(translation) == shorter else 'long'}"
+        yield f"the translation is far too {'short' if length_of(translation) == shorter else 'long'}"
     if _repeats(translation) > max(2, _repeats(source)) or _repeats(translation, shortest=3) > _repeats(source):
         yield "the translation repeats itself"
     for sample, other in ((source, translation), (translation, source)):
@@ -45,7 +45,7 @@ def _has_foreign_words(source: Sample, translation: Sample) -> bool:
     return bool(foreign) and not (passed and len(foreign) * 2 <= len(translation.text.split()))
 
 
-def _length(sample: Sample) -> float:
+def length_of(sample: Sample) -> float:
     """In letters, without numbers and the names of calendars, which one side may spell out."""
     skipped = {
         place

@@ -11,6 +11,7 @@ from device_app.language.numbers import digits_of
 _MINUTES = {"15": "0.25", "30": "0.5"}
 _SHORTEST_DIGIT_STRING = 4
 _UNIT_WITHIN = 2
+_TIMES = "times"
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ def number_faults(source: Sample, translation: Sample) -> Iterator[str]:
         yield f"the number {(lost or added)[0].name} was {'lost' if lost else 'added'}"
     elif _swapped(ours, theirs):
         yield "two numbers changed places"
+    elif recounted := _recounted(ours, theirs):
+        yield f"the number {recounted.name} counts something else"
 
 
 def _digit_string(sample: Sample) -> tuple[str, bool]:
@@ -113,6 +116,17 @@ def _unanswered(amounts: list[_Amount], answers: list[_Amount]) -> list[_Amount]
         else:
             missing.append(amount)
     return missing
+
+
+def _recounted(ours: list[_Amount], theirs: list[_Amount]) -> _Amount | None:
+    """Three times against three days, where both texts speak of days."""
+    for amount in (amount for amount in ours if amount.sure and amount.units and amount.name.isdigit()):
+        same = [other for other in theirs if other.values & amount.values]
+        if same and all(
+            other.sure and other.units and (_TIMES in other.units) != (_TIMES in amount.units) for other in same
+        ):
+            return amount
+    return None
 
 
 def _swapped(ours: list[_Amount], theirs: list[_Amount]) -> bool:

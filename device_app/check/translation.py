@@ -1,9 +1,13 @@
 """Runs every check on one pair of texts."""
 
+from collections.abc import Iterable
+
 from device_app.check.features import feature_faults
 from device_app.check.form import form_faults
+from device_app.check.grammar import grammar_faults
 from device_app.check.numbers import number_faults
 from device_app.check.sample import Sample
+from device_app.check.topics import topic_faults
 from device_app.language import Language
 from device_app.turn import Doubt, Reason
 
@@ -13,7 +17,22 @@ def check_translation(
 ) -> tuple[Reason, ...]:
     """One reason for each fault. None is no proof that the translation is right."""
     pair = Sample.of(source, source_language), Sample.of(translation, target_language)
-    faults = (*number_faults(*pair), *feature_faults(*pair), *form_faults(*pair))
+    return _reasons(_common_faults(*pair))
+
+
+def check_free_translation(
+    source: str, translation: str, source_language: Language, target_language: Language
+) -> tuple[Reason, ...]:
+    """Also looks for a translator's slips, by rules that a phrase may break on purpose."""
+    pair = Sample.of(source, source_language), Sample.of(translation, target_language)
+    return _reasons((*_common_faults(*pair), *topic_faults(*pair), *grammar_faults(*pair)))
+
+
+def _common_faults(source: Sample, translation: Sample) -> list[str]:
+    return [fault for check in (number_faults, feature_faults, form_faults) for fault in check(source, translation)]
+
+
+def _reasons(faults: Iterable[str]) -> tuple[Reason, ...]:
     return tuple(Reason(Doubt.FAILED_CHECK, fault) for fault in dict.fromkeys(faults))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from device_app.check import check_translation
+from device_app.check import check_free_translation
 from device_app.decide.trust import UNSCORED_CONFIDENCE
 from device_app.language import Language
 from device_app.translate.translator import FreeTranslation, Translator
@@ -42,7 +42,7 @@ def translate_freely(text: str, translators: Sequence[Translator], source: Langu
 
 
 def _checked(text: str, translation: FreeTranslation, source: Language, target: Language) -> Checked:
-    reasons = check_translation(text, translation.text, source, target)
+    reasons = check_free_translation(text, translation.text, source, target)
     if translation.unknown_words:
         words = ", ".join(f"'{word}'" for word in translation.unknown_words)
         reasons += (Reason(Doubt.UNKNOWN_WORD, f"the translator does not know {words}"),)

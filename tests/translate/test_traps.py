@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from device_app.check import check_translation
+from device_app.check import check_free_translation
 from device_app.translate.router import Router
 from device_app.translate.translator import FreeTranslation
 from device_app.turn import Decision, Hearing, Hypothesis
@@ -23,7 +23,7 @@ def unpunctuated(text):
 
 
 def test_each_trap_tells_its_good_translation_from_its_bad_one():
-    assert len(TRAPS) >= 400
+    assert len(TRAPS) >= 800
     assert [trap["text"] for trap in TRAPS if not is_right(trap, trap["good"]) or is_right(trap, trap["bad"])] == []
 
 
@@ -52,9 +52,8 @@ def test_the_checks_alone_tell_most_pairs_apart():
 
     def fails(trap, column):
         source, target = book.languages[trap["lang"]], book.languages[book.other_language(trap["lang"])]
-        return bool(check_translation(trap["text"], trap[column], source, target))
+        return bool(check_free_translation(trap["text"], trap[column], source, target))
 
     # A lost clause with no checked feature in it is for the translator's own score to find.
-    checkable = [trap for trap in TRAPS if trap["kind"] != "extra-clause"]
-    assert sum(fails(trap, "bad") for trap in checkable) >= 0.98 * len(checkable)
-    assert sum(fails(trap, "good") for trap in TRAPS) <= 0.02 * len(TRAPS)
+    assert sum(fails(trap, "bad") for trap in TRAPS) >= 0.985 * len(TRAPS)
+    assert [trap["text"] for trap in TRAPS if fails(trap, "good")] == []

@@ -1,0 +1,47 @@
+"""Checks that a translator kept the tense, the mood and the whole of a sentence, and did not stammer."""
+
+from collections.abc import Iterator
+
+from device_app.check.form import length_of
+from device_app.check.sample import Sample
+
+_MUST_OVERLAP = {"tense": "the {} tense became the {}", "mood": "a {} became a {}"}
+_LENGTH_RATIO = 1.6
+_LENGTH_SLACK = 14
+_STAMMER_WITHIN = 4
+_SHORTEST_CONTENT_WORD = 4
+
+
+def grammar_faults(source: Sample, translation: Sample) -> Iterator[str]:
+    for kind, fault in _MUST_OVERLAP.items():
+        ours, theirs = source.possible(kind), translation.possible(kind)
+        if ours and theirs and not ours & theirs:
+            yield fault.format(min(ours), min(theirs))
+    if length_of(source) > _LENGTH_RATIO * length_of(translation) + _LENGTH_SLACK:
+        yield "the translation is far too short"
+    if _stammers(translation) and not _repeats_a_word(source):
+        yield "the translation repeats itself"
+
+
+def _repeats_a_word(sample: Sample) -> bool:
+    repeatable = sample.language.rules.words("meaning.repeatable")
+    words = [word for word in sample.words.words if word not in repeatable]
+    return len(set(words)) < len(words)
+
+
+def _stammers(sample: Sample) -> bool:
+    """A small model that lacks a word often says a neighbour twice. Grammar repeats verbs and featured words."""
+    featured = {
+        place
+        for kind in ("number", "unit", "tense", "negation", "side")
+        for mention in sample.mentions(kind)
+        for place in range(mention.start, mention.end)
+    }
+    words, language = sample.words.words, sample.language
+    return any(
+        not language.spelling.verb(word) and word not in language.rules.words("meaning.repeatable")
+        for place, word in enumerate(words)
+        if len(word) >= _SHORTEST_CONTENT_WORD
+        and place not in featured
+        and word in words[place + 1 : place + 1 + _STAMMER_WITHIN]
+    )
