@@ -23,6 +23,13 @@ def grammar_faults(source: Sample, translation: Sample) -> Iterator[str]:
         yield "the translation repeats itself"
 
 
+def may_have_asked(source: Sample, translation: Sample) -> bool:
+    """With no mark and no question word, "you have pain" is as likely a question, and a translator only guesses."""
+    about_hearer = any(mention.start == 0 and mention.values == {"you"} for mention in translation.sure("person"))
+    unmarked = not source.words.pauses[-1] and not source.possible("mood")
+    return about_hearer and unmarked and translation.possible("mood") == {"statement"}
+
+
 def _repeats_a_word(sample: Sample) -> bool:
     repeatable = sample.language.rules.words("meaning.repeatable")
     words = [word for word in sample.words.words if word not in repeatable]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from device_app.check.features import feature_faults
 from device_app.check.form import form_faults
-from device_app.check.grammar import grammar_faults
+from device_app.check.grammar import grammar_faults, may_have_asked
 from device_app.check.numbers import number_faults
 from device_app.check.sample import Sample
 from device_app.check.topics import topic_faults
@@ -25,7 +25,8 @@ def check_free_translation(
 ) -> tuple[Reason, ...]:
     """Also looks for a translator's slips, by rules that a phrase may break on purpose."""
     pair = Sample.of(source, source_language), Sample.of(translation, target_language)
-    return _reasons((*_common_faults(*pair), *topic_faults(*pair), *grammar_faults(*pair)))
+    doubts = (Reason(Doubt.AMBIGUOUS, "this may have been a question"),) if may_have_asked(*pair) else ()
+    return _reasons((*_common_faults(*pair), *topic_faults(*pair), *grammar_faults(*pair))) + doubts
 
 
 def _common_faults(source: Sample, translation: Sample) -> list[str]:

@@ -5,6 +5,7 @@ import pytest
 from device_app.check import check_free_translation, check_translation
 from device_app.check.topics import topics_of
 from device_app.language import Language
+from device_app.turn import Doubt
 from dragoman_build.corpus import corpus_files, read_parallel
 from tests.rigs.text_pack import language_of, shipped_book
 
@@ -127,6 +128,17 @@ def test_a_translators_slip_is_caught_on_the_free_route_only(english, persian, f
 )
 def test_a_slip_in_one_direction_is_caught(source, translation, fault):
     assert fault in faults(source, translation, check_free_translation)
+
+
+def test_an_unmarked_sentence_about_the_hearer_is_doubted_but_not_failed():
+    english, persian = (shipped_book().languages[code] for code in ("en", "fa"))
+
+    def doubts(source, translation):
+        return [reason.doubt for reason in check_free_translation(source, translation, persian, english)]
+
+    assert doubts("در عضلاتتان درد دارید", "You have pain in your muscles.") == [Doubt.AMBIGUOUS]
+    assert doubts("در عضلاتتان درد دارید.", "You have pain in your muscles.") == []
+    assert doubts("در عضلاتم درد دارم", "I have pain in my muscles.") == []
 
 
 def test_both_languages_list_the_same_topics():
