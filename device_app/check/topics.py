@@ -47,13 +47,13 @@ class Topics:
     def __init__(self, language: Language) -> None:
         rules, self._spelling = language.rules, language.spelling
         self._topics: dict[str, set[Topic]] = defaultdict(set)
-        self._weights: dict[str, Weight] = {}
+        self._weights: dict[str, Weight] = defaultdict(lambda: Weight.ANSWERS)
         for group in rules.get("meaning.topics", {}):
             for value, entries in rules.lists(f"meaning.topics.{group}").items():
                 for marked in entries:
                     entry = self._spelling.entry(language.words(marked.rstrip("?!")).words)
                     self._topics[entry].add((group, value))
-                    self._weights[entry] = _MARKS.get(marked[-1], Weight.KEPT)
+                    self._weights[entry] = max(self._weights[entry], _MARKS.get(marked[-1], Weight.KEPT))
         self.known = frozenset[Topic]().union(*self._topics.values())
         self._endings = frozenset(rules.words("meaning.topic_endings"))
         self._longest_ending = max(map(len, self._endings), default=0)
