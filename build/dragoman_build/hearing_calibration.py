@@ -35,7 +35,7 @@ _MIN_EACH = 8
 _COST_OF_WRONG_TRANSCRIPT = 3.0
 _COST_OF_WRONG_SHORT = 2.0
 # By book. A twin costs less here because the checks against the audio, not this score, are there to stop it.
-_COSTS_OF_WRONG_PHRASE = (1.0, 1.5, *[0.2] * _TWIN_BOOKS)
+_COSTS_OF_WRONG_PHRASE = (1.0, 1.0, *[0.1] * _TWIN_BOOKS)
 
 
 @dataclass

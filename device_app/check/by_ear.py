@@ -9,13 +9,15 @@ from rapidfuzz.distance import Levenshtein
 
 from device_app.check import meanings_differ
 from device_app.language import Language
-from device_app.turn import ENGLISH, Doubt, Hearing, Hypothesis, Reason
+from device_app.language.meaning import NEGATION, NUMBER
+from device_app.turn import DEFAULT_THRESHOLD, ENGLISH, Doubt, Hearing, Hypothesis, Reason
 
 MARGIN = 2.0
 """A text must be e to this power, about seven times, as likely as any opposite."""
 
 # By this much, other ordinary words may sound better than the phrase and still be taken for a mishearing of it.
 _SLIP = 3.0
+_PREPOSITION = "trip"
 _SLIPPED_LETTERS = 2
 _GARBLED_LETTERS = 4
 _SLOWEST_LETTERS_A_SECOND = 2.5
@@ -61,23 +63,20 @@ def contrary_doubts(
     heard, ours = hearing.best.text.split(), chosen.text.split()
     steps = difflib.SequenceMatcher(None, [*map(language.fold, ours)], [*map(language.fold, heard)], autojunk=False)
     sound, key = language.sound_key(chosen.text), language.key(chosen.text)
-    features, leads = _features(chosen.text, language), {}
+    leads = {}
     for kind, start, end, first, last in steps.get_opcodes():
         text = in_style(" ".join([*ours[:start], *heard[first:last], *ours[end:]]), hearing.best.text, language)
-        distance = Levenshtein.distance(language.sound_key(text), sound)
+        other_sound = language.sound_key(text)
+        distance = Levenshtein.distance(other_sound, sound)
+        # The phrase must explain all of the audio, even a part that was garbled.
+        unexplained = abs(len(other_sound) - len(sound)) > _SLIPPED_LETTERS + (kind == "replace")
         if kind == "equal" or not distance or language.key(text) == key:
             continue
         words = heard[first:last]
         ordinary = not hearing.is_word or all(hearing.is_word(word) or in_domain(word) for word in words)
-        # A garbled word loses what it meant, and the phrase's own opposites are there to test that.
-        if _features(text, language) - features or (ordinary and meanings_differ(text, chosen.text, language)):
+        if _changes_a_feature(text, chosen.text, language, ordinary):
             leads[text] = -MARGIN
-        elif distance > (_SLIPPED_LETTERS if ordinary or kind != "replace" else _GARBLED_LETTERS):
-            leads[text] = _SLIP
-        elif ordinary and (
-            not hearing.is_word or (all(map(in_domain, words)) and len("".join(words)) > _SLIPPED_LETTERS)
-        ):
-            # With no word model to blame, or in the interview's own words, even one letter may be meant.
+        elif unexplained or _may_be_meant(hearing, words, distance, ordinary, in_domain):
             leads[text] = _SLIP
     score = chosen.log_prob or 0
     for rival, lead in zip(hearing.force(list(leads)) if hearing.force else (), leads.values(), strict=False):
@@ -88,8 +87,24 @@ def contrary_doubts(
     return ()
 
 
-def _features(text: str, language: Language) -> set[tuple[str, frozenset[str]]]:
-    return {(found.kind, found.values) for found in language.meaning.mentions(language.words(text)) if found.sure}
+def _changes_a_feature(text: str, chosen: str, language: Language, ordinary: bool) -> bool:
+    """A garbled word loses what it meant, and the phrase's own opposites are there to test that."""
+    ours, theirs = (
+        {(found.kind, found.values) for found in language.meaning.mentions(language.words(each)) if found.sure}
+        for each in (text, chosen)
+    )
+    added = {kind for kind, _ in ours - theirs} - {_PREPOSITION}
+    return bool(added & {NUMBER, NEGATION}) or (ordinary and (bool(added) or meanings_differ(text, chosen, language)))
+
+
+def _may_be_meant(
+    hearing: Hearing, words: Sequence[str], distance: int, ordinary: bool, in_domain: Callable[[str], bool]
+) -> bool:
+    # With no word model to blame, or in the interview's own words, even one letter may be meant.
+    if not hearing.is_word or (all(map(in_domain, words)) and len("".join(words)) > _SLIPPED_LETTERS):
+        return True
+    trusted = (hearing.confidence or 0) >= DEFAULT_THRESHOLD
+    return trusted and distance > (_SLIPPED_LETTERS if ordinary else _GARBLED_LETTERS)
 
 
 def in_style(text: str, model: str, language: Language) -> str:

@@ -1,7 +1,7 @@
 """Verb forms: a prefix, a stem and an ending, each with its standard and colloquial spellings."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from device_app.language.rules import Rules
@@ -48,7 +48,12 @@ class Inflection:
                 self._by_initial[prefix[:1]].append((prefix, paradigm))
 
     def analyse(self, word: str) -> Verb | None:
-        """By the first paradigm that fits, those with a prefix before those without."""
+        """By the first paradigm that fits, unless the word is also a standard form: that is never respelled."""
+        readings = list(self._readings(word))
+        return next((verb for verb in readings if verb.standard == word), readings[0] if readings else None)
+
+    def _readings(self, word: str) -> Iterator[Verb]:
+        """Those with a prefix come before those without."""
         for written, paradigm in (*self._by_initial.get(word[:1], ()), *self._by_initial.get("", ())):
             if not word.startswith(written):
                 continue
@@ -59,8 +64,7 @@ class Inflection:
                     others = [other.standard for other in paradigm.prefixes.values() if other != prefix]
                     tail = stem + ending.standard
                     opposite = others[0] + tail if others else None
-                    return Verb(prefix.standard + tail, prefix.labels + ending.labels, opposite)
-        return None
+                    yield Verb(prefix.standard + tail, prefix.labels + ending.labels, opposite)
 
 
 def _affixes(rules: Rules, table: Mapping[str, str]) -> dict[str, _Affix]:

@@ -21,13 +21,14 @@ _LEAST_ALIKE = 55
 _ALIKE_SPREAD = 15
 _HOPELESS_GAP = 45.0
 _CLEAR_LEAD = 5.0
+_SHORT_WORD = 4
 _SHORT_CHARACTERS = 10
 _SHORT_SHORTLIST = 24
 _SHORT_GAP = 16.0
 _LONGEST_CHARACTERS = 160
 _SURFACES_TRIED = 12
 _ALTERNATIVES = 3
-_WORTH_OFFERING = 0.1
+_WORTH_OFFERING = 0.01
 # Of 100. Spelling is evidence of its own: the search that produced the transcript weighed every other word.
 _SOUND_WEIGHT = 0.15
 _ONLY_AN_ALTERNATIVE = Reason(Doubt.AMBIGUOUS, "another phrase sounded more alike")
@@ -65,10 +66,8 @@ class SoundReview:
             if _is_nearly_urgent(proposal, hearing):
                 confidence = max(confidence, DEFAULT_THRESHOLD)
             # Similar is not the same: a doubtful phrase must not take the place of a transcript that can be trusted.
-            floor = (
-                0 if matches and not reviewed else max(_WORTH_OFFERING, min(hearing.confidence or 0, DEFAULT_THRESHOLD))
-            )
-            if confidence < (_WORTH_OFFERING / 5 if reviewed else floor):
+            outweighed = confidence < min((hearing.confidence or 0) / 2, DEFAULT_THRESHOLD) and not reviewed
+            if (confidence < _WORTH_OFFERING or outweighed) and (reviewed or not matches):
                 break
             doubts = self._doubts(proposal, hearing, language) if not reviewed else (_ONLY_AN_ALTERNATIVE,)
             reviewed += [
@@ -128,8 +127,8 @@ class SoundReview:
     def _doubts(self, proposal: Proposal, hearing: Hearing, language: str) -> tuple[Reason, ...]:
         rules, said = self.book.languages[language], proposal.said
         doubts = hearing.doubts
-        # One word has no context to lean on, and "no" is heard as "now" with some confidence.
-        if proposal.lead < (MARGIN if len(rules.words(said.text)) > 1 else _CLEAR_LEAD):
+        # One short word has no context to lean on, and "no" is heard as "now" with some confidence.
+        if proposal.lead < (MARGIN if len(rules.fold(said.text)) > _SHORT_WORD else _CLEAR_LEAD):
             doubts += (Reason(Doubt.UNCLEAR, "another phrase sounds much the same"),)
         others = list(self._other_values(proposal, language))
         if said is not hearing.best:

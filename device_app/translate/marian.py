@@ -17,14 +17,14 @@ from device_app.translate.marian_model import open_model
 from device_app.translate.pieces import PLACEHOLDERS, language_piece
 from device_app.translate.plain import MARKS, Kept, kept_numbers, set_aside, written
 from device_app.translate.translator import FreeTranslation
+from device_app.translate.word_meanings import WordMeanings, stems
 
 _BEAM = 4
 _BEAM_SPREAD = 3.0
 _BACKWARD_WEIGHT = 1.0
-_LONGEST_ENDING = 5
-_SHORTEST_STEM = 3
 # A source word that the translation makes this unlikely did not arrive.
-_LOST_LOG_PROB = -7.5
+_LOST_LOG_PROB = -6.0
+_ARRIVED_LOG_PROB = -4.0
 _CAPITALIZED = re.compile(r"(?<=\w[ ,]) ?([A-Z][a-z]+)")
 
 
@@ -47,6 +47,8 @@ class MarianTranslator:
             raise PackError(f"{model.name} translates {' and '.join(sides)}: correct the manifest.")
         self._source, self._target = sides[direction.source.code], sides[direction.target.code]
         self._known = frozenset([*self._source.known, *MARKS, *PLACEHOLDERS])
+        self._there = WordMeanings(self._source.meanings, self._target.meanings)
+        self._back = WordMeanings(self._target.meanings, self._source.meanings)
         self._glossary = Terms(direction.source, direction.glossary)
         self._names = Terms(direction.source, direction.names)
 
@@ -75,10 +77,14 @@ class MarianTranslator:
             if token not in MARKS
         }
         unknown = [token for token in by_word if not self._knows(token)]
+        said = [word for word in output if word not in MARKS]
+        missing, invented = self._there.unanswered(by_word, said), self._back.unanswered(said, by_word)
+        # Translating back gives the standard word, so a colloquial one can score badly and still have arrived.
+        by_word = {word: score if word in missing else max(score, _ARRIVED_LOG_PROB) for word, score in by_word.items()}
         lost = [token for token, score in by_word.items() if score < _LOST_LOG_PROB and token not in unknown]
         return Attempt(
             written(output, {**self._target.spellings, **kept}, self._target.space),
-            _evidence(forward, [*by_word.values()] or [0.0], len(unknown)),
+            _evidence(forward, [*by_word.values()] or [0.0], len(unknown), len(missing), len(invented)),
             tuple(self._source.spellings.get(word, word) for word in unknown),
             tuple(self._source.spellings.get(word, word) for word in lost),
             whole=forward.ended and sorted(word for word in output if word in PLACEHOLDERS) == sorted(kept),
@@ -111,18 +117,19 @@ class MarianTranslator:
 
     def _knows(self, word: str) -> bool:
         """Also a known word with an ending, which the model reads in pieces."""
-        stems = (word[:-cut] for cut in range(1, _LONGEST_ENDING) if len(word) - cut >= max(_SHORTEST_STEM, cut + 1))
-        return (
-            word in self._known or not self._known.isdisjoint(stems) or bool(self._direction.source.spelling.verb(word))
-        )
+        return not self._known.isdisjoint(stems(word)) or bool(self._direction.source.spelling.verb(word))
 
 
-def _evidence(forward: Scored, backward_by_word: Sequence[float], unknown_words: int) -> dict[str, float]:
+def _evidence(
+    forward: Scored, backward_by_word: Sequence[float], unknown: int, missing: int, invented: int
+) -> dict[str, float]:
     return {
         "forward_mean": forward.mean,
         "forward_worst": min(forward.log_probs),
         "backward_mean": max(sum(backward_by_word) / len(backward_by_word), -10.0),
         "backward_worst": max(min(backward_by_word), -20.0),
         "log_words": math.log(len(backward_by_word)),
-        "has_unknown": float(unknown_words > 0),
+        "has_unknown": float(unknown > 0),
+        "missing": min(missing, 4),
+        "invented": min(invented, 4),
     }

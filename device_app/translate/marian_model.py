@@ -22,6 +22,8 @@ class Side(msgspec.Struct):
     pieces: list[int]
     known: list[str]
     """The words that it has read."""
+    meanings: dict[str, list[str]]
+    """Their likely translations."""
     spellings: dict[str, str]
     """How a folded word or mark is usually written, where that differs."""
     space: str = " "

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from device_app.language import Language
 from device_app.language.words import COMMA, QUESTION, STOP, Words
 from device_app.translate.pieces import PLACEHOLDERS
+from device_app.translate.word_meanings import stems
 
 MARKS = (COMMA, STOP, QUESTION)
 # Small numbers shape the grammar around them, and the model sees each often enough to learn it.
 _LARGEST_UNMASKED = 10
 _SHORTEST_DIGIT_STRING = 4
+_SHORTEST_STEM = 5
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Kept:
 def as_written(language: Language, text: str) -> Words:
     """Folded, but with the writer's own forms: what a model learns to write. It reads `Language.words`."""
     spelling = language.spelling
-    return Words.of(" ".join(spelling.tokens(spelling.characters(text).translate(language.rules.alike))))
+    return Words.of(" ".join(spelling.tokens(spelling.prepare(text).translate(language.rules.alike))))
 
 
 def kept_numbers(words: Words, language: Language, say: Callable[[str], str]) -> Iterator[Kept]:
@@ -76,10 +78,16 @@ def written(tokens: Sequence[str], spellings: Mapping[str, str], space: str) -> 
     """Puts back capitals, half-spaces, the script's own marks and whatever was set aside."""
     text, starts_sentence = "", True
     for token in tokens:
-        word = spellings.get(token, token)
+        word = spellings.get(token) or _by_its_stem(token, spellings)
         if token in MARKS:
             text += word
         else:
             text += (space if text else "") + (word[:1].upper() + word[1:] if starts_sentence else word)
         starts_sentence = token in (STOP, QUESTION)
     return text
+
+
+def _by_its_stem(word: str, spellings: Mapping[str, str]) -> str:
+    """A form that the corpus lacks is spelt as its stem is, capitals aside."""
+    stem = next((stem for stem in stems(word) if len(stem) >= _SHORTEST_STEM and stem in spellings), "")
+    return spellings[stem].lower() + word[len(stem) :] if stem else word

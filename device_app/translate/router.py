@@ -78,7 +78,11 @@ class Router:
         if not candidates and in_wrong_script(result.transcript, source, target):
             return replace(result, reasons=(Reason(Doubt.WRONG_LANGUAGE, f"this is {target.name}, not {source.name}"),))
         if not candidates or decide(candidates[0], context)[0] is Decision.REPHRASE:
-            candidates = self._without_phrases(hearings, language, context) or candidates
+            others = self._without_phrases(hearings, language, context)
+            # Where neither is fit to be spoken, the likelier is still the best translation.
+            usable = others and decide(others[0], context)[0] is not Decision.REPHRASE
+            if others and (usable or not candidates or others[0].confidence > candidates[0].confidence):
+                candidates = others
         unknown = (*(doubt for hearing in hearings for doubt in hearing.doubts), _not_known(source.name))
         decision, reasons = decide(candidates[0], context) if candidates else (Decision.REPHRASE, unknown)
         danger = None if decision is Decision.SPEAK else self._danger(hearings, language, context)

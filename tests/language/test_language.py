@@ -161,3 +161,15 @@ def test_faulty_rules_are_named(tmp_path, old, new, message):
     (tmp_path / "language.toml").write_text(UNSPACED.replace(old, new), encoding="utf-8")
     with pytest.raises(PackError, match=f"language.toml.*{message}"):
         Language.load(tmp_path).key("药")
+
+
+def test_a_standard_persian_word_is_never_respelled_into_another():
+    persian = shipped_book().languages["fa"]
+    for one, other in (
+        ("شد", "شود"),
+        ("برد", "برود"),
+        ("بگوید", "بگویید"),
+        ("می\u200cروند", "می\u200cراند"),
+        ("آسم", "اسم"),
+    ):
+        assert persian.key(one) != persian.key(other)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from device_app.hear.gate import speech_in
 from device_app.hear.recognizer import hear
+from device_app.language import Language
 from device_app.text_files import read_lines
 from device_app.turn import ENGLISH, Route
 from dragoman_build import progress
@@ -75,5 +76,14 @@ def _turns(subject: Subject, language: str, name: str, clips: list[Clip]) -> tup
         )
         present.append(replace(line, right=line.translation == line.reference))
         line = Line(f"{name}, left out", clip.transcript, "", without.route(hearings, language))
-        absent.append(replace(line, right=not line.result.best or line.result.best.route is not Route.PHRASE))
+        absent.append(replace(line, right=not _is_another_phrase(line, book.languages[language])))
     return free, present, absent
+
+
+def _is_another_phrase(line: Line, language: Language) -> bool:
+    """A recorded sentence may happen to be a shipped phrase, which is then no mistake."""
+    best, heard = line.result.best, line.result.transcript
+    shipped = bool(best and best.acts and not best.acts[0].phrase_id.startswith("user/"))
+    return bool(best and best.route is Route.PHRASE) and not (
+        shipped and language.key(heard) == language.key(line.source)
+    )

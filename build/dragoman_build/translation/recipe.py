@@ -25,6 +25,7 @@ from dragoman_build import progress
 from dragoman_build.corpus import Sentence
 from dragoman_build.scoring import chrf
 from dragoman_build.translation import network
+from dragoman_build.translation.alignment import word_meanings
 from dragoman_build.translation.calibration import calibrate
 from dragoman_build.translation.examples import Examples
 from dragoman_build.translation.export import export, replacing_folder, write_settings
@@ -33,6 +34,7 @@ from dragoman_build.translation.vocabulary import space_between_words, train_pie
 
 _MAX_PIECES = 72
 _COLLOQUIAL_SHARE = 0.6
+_LEAST_ALIGNED = 0.25
 
 
 @dataclass(frozen=True)
@@ -124,11 +126,13 @@ class Recipe:
 
     def _sides(self, targets: Mapping[str, list[int]]) -> dict[str, Side]:
         sides = {}
-        for language, column in (self._english, "english"), (self._other, "other"):
-            texts = [getattr(sentence, column) for sentence, _ in self._material.weighted]
-            known = sorted(self._known[language.code])
-            sides[language.code] = Side(
-                targets[language.code], known, usual_spellings(language, texts), space_between_words(texts)
+        for examples, column in (self._there, "english"), (self._back, "other"):
+            code, texts = examples.source.code, [getattr(sentence, column) for sentence, _ in self._material.weighted]
+            # Templates repeat their few words together, which would tie those words to each other.
+            pairs = [(item.source.words, item.target.words) for item in examples.items if item.weight >= _LEAST_ALIGNED]
+            spellings = usual_spellings(examples.source, texts)
+            sides[code] = Side(
+                targets[code], sorted(self._known[code]), word_meanings(pairs), spellings, space_between_words(texts)
             )
         return sides
 
