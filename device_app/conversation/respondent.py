@@ -112,7 +112,7 @@ def _take_verdict(state: State, turn: Turn, check: Choice, result: TurnResult) -
         _ask(state, Choice(check.result, check.candidates, check.index + 1))
     elif False in verdicts:
         give_up(state, "not-confirmed", retry=True)
-    elif sure and True not in verdicts and sure.route is Route.PHRASE:
+    elif sure and True not in verdicts and sure.route is Route.PHRASE and _may_replace(sure, check):
         # People often say the sentence again instead of "yes".
         state.session.last_result = result
         _take_statement(state, turn, result)
@@ -122,6 +122,12 @@ def _take_verdict(state: State, turn: Turn, check: Choice, result: TurnResult) -
         check.asked_twice, check.automatic = True, False
         state.say("yes-or-no", to=_THEM)
         state.enter(Cueing(check))
+
+
+def _may_replace(sure: Candidate, check: Choice) -> bool:
+    """Any other short phrase, where a yes or no is due, is more likely a misheard "no" than a new answer."""
+    offered = any(sure.translation == candidate.translation for candidate in check.candidates)
+    return offered or trust.is_urgent(sure) or trust.tagged(sure, "danger")
 
 
 def _ask(state: State, check: Choice) -> None:

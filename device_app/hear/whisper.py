@@ -32,6 +32,7 @@ _BEAM = 4
 _BEAM_SPREAD = 6.0
 _NEAR_MISS = 3.0
 _ONLY_NOISE = Reason(Doubt.NO_SPEECH, "it may be only noise")
+_FULL_SCALE = 0.95
 _LEAST_DOUBT = 0.02
 
 
@@ -78,6 +79,7 @@ class WhisperRecognizer:
         speech_s = len(samples) / HEARING_RATE_HZ
         best = self._hypothesis(ranked[0])
         evidence = self._evidence(best, ranked, search, speech_s)
+        evidence["clipped"] = float(np.mean(np.abs(samples) > _FULL_SCALE))
         confidence = chance(self._calibration.transcript, evidence) if self._calibration.transcript else None
         languages = self._spoken_languages(search)
         # A beam that skipped half of the audio is no other reading of it.

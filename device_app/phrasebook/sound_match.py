@@ -21,6 +21,7 @@ _LEAST_ALIKE = 55
 _ALIKE_SPREAD = 15
 _HOPELESS_GAP = 45.0
 _CLEAR_LEAD = 5.0
+_CLIPPED_SHARE = 0.01
 _SHORT_WORD = 4
 _SHORT_CHARACTERS = 10
 _SHORT_SHORTLIST = 24
@@ -134,7 +135,8 @@ class SoundReview:
         if said is not hearing.best:
             doubts = tuple(doubt for doubt in doubts if doubt.doubt is not Doubt.AMBIGUOUS)
             others += rules.opposite_texts(said.text)
-            doubts += contrary_doubts(hearing, said, rules, partial(self._in_domain, language))
+            if not _is_nearly_urgent(proposal, hearing):
+                doubts += contrary_doubts(hearing, said, rules, partial(self._in_domain, language))
         return tuple(dict.fromkeys(doubts + rival_doubts(hearing, said, others, rules)))
 
     def _in_domain(self, language: str, word: str) -> bool:
@@ -164,7 +166,9 @@ class SoundReview:
 def _is_nearly_urgent(proposal: Proposal, hearing: Hearing) -> bool:
     """Shouting and clipping turn "stop" into "step", and a warning that waits for a read-back comes too late."""
     urgent = all(URGENT in reading.phrase.tags for reading in proposal.matches[0].readings)
-    return urgent and 0 < _score(hearing.best) - _score(proposal.said) < _CLEAR_LEAD
+    one_letter_off = proposal.evidence["log_distance"] <= math.log1p(1)
+    clipped = hearing.evidence["clipped"] > _CLIPPED_SHARE
+    return urgent and clipped and one_letter_off and 0 < _score(hearing.best) - _score(proposal.said) < _CLEAR_LEAD
 
 
 def _score(said: Hypothesis) -> float:

@@ -57,7 +57,9 @@ def test_anything_less_than_a_yes_cancels(reply):
 
 def test_they_may_say_the_sentence_again_and_are_never_asked_whether_they_said_no():
     stage = Stage()
-    stage.their_turn(unsure("Left."))
+    stage.their_turn(unsure("Left.", "Right."))
+    stage.answer(sure("A lot."))
+    assert not stage.translations()
     stage.answer(sure("Right."))
     stage.their_turn(replace(NO, decision=Decision.CONFIRM))
     assert stage.said()[-3:] == ["Right.", "not-understood", "say-again"]

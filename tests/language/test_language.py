@@ -164,7 +164,7 @@ def test_faulty_rules_are_named(tmp_path, old, new, message):
 
 
 def test_a_standard_persian_word_is_never_respelled_into_another():
-    persian = shipped_book().languages["fa"]
+    persian = LANGUAGES["fa"]
     for one, other in (
         ("شد", "شود"),
         ("برد", "برود"),

@@ -12,15 +12,9 @@ from device_app.turn import Clause, Utterance
 
 
 @functools.cache
-def _speech(language):
-    pack = open_pack("en-fa")
-    return Speech(pack.side(language), pack.user_folder, None)
-
-
-@functools.cache
 def said(text, language="en", spoken=None):
-    """Needs the `pack` fixture."""
-    chunks = _speech(language).stream(Utterance(language, (Clause(text, spoken),)))
+    """Needs the `pack` fixture. A new voice each time, since Piper's noise depends on what it has said before."""
+    chunks = Speech(open_pack("en-fa").side(language)).stream(Utterance(language, (Clause(text, spoken),)))
     return join(list(chunks)).resampled(HEARING_RATE_HZ).samples
 
 

@@ -48,7 +48,7 @@ def test_a_stray_quotation_mark_in_tsv_swallows_no_line(read, last):
     ("content", "message"),
     [
         ("", "is empty"),
-        ("en,fa\n\n", "no phrases below"),
+        ("en,fa\n\n", "nothing below"),
         ("Hello,سلام\n", "no header row with the columns 'en' and 'fa'; line 1"),
         ("en,fa,FA\n", "line 1: two columns are headed 'fa'"),
         ("Title\nen,fa\n\nHello,\n", "line 4: the 'fa' cell is empty"),
