@@ -22,9 +22,10 @@ _ONSET_FRAMES = 3
 _LEAD_FRAMES = 8
 _TAIL_FRAMES = 4
 # The longer a stretch is, the shorter the pause that ends it: (from this many seconds, this many frames).
-_SPLITTING_PAUSES = ((24.0, _TAIL_FRAMES), (16.0, 8), (8.0, 16))
-_LAST_CHANCE_FRAMES = int(25 / _FRAME_S)
-_MAX_FRAMES = int(29.5 / _FRAME_S)
+_SPLITTING_PAUSES = ((9.5, _TAIL_FRAMES), (8.5, 8), (7.5, 16))
+# Whisper takes 30 s, but its memory grows with the square of the length: a full window costs 700 MB more.
+_LAST_CHANCE_FRAMES = int(10 / _FRAME_S)
+_MAX_FRAMES = int(11.5 / _FRAME_S)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +63,9 @@ def _silero() -> ort.InferenceSession:
 
 
 class SpeechGate:
-    """Trims both ends, shortens long pauses, and splits at pauses so that no stretch passes 30 s."""
+    """Trims both ends, shortens long pauses, and splits at pauses so that no stretch passes 12 s."""
 
-    def __init__(self, splitting_pauses: tuple[tuple[float, int], ...] = _SPLITTING_PAUSES) -> None:
-        self._splitting_pauses = splitting_pauses
+    def __init__(self) -> None:
         self._detector = SpeechDetector()
         self._held: list[Samples] = []
         self._frames_seen = 0
@@ -126,7 +126,7 @@ class SpeechGate:
 
     def _pause_splits(self) -> bool:
         passed_s = self._frames_passed * _FRAME_S
-        return any(passed_s > from_s and self._silent_frames >= frames for from_s, frames in self._splitting_pauses)
+        return any(passed_s > from_s and self._silent_frames >= frames for from_s, frames in _SPLITTING_PAUSES)
 
     def _pass(self, frames: int, ends_stretch: bool = False) -> Piece:
         samples = np.concatenate([np.zeros(0, np.float32), *self._held[:frames]])

@@ -25,7 +25,6 @@ _POSITIONS_A_SECOND = HEARING_RATE_HZ // SAMPLES_A_POSITION
 
 _REAL_PADDING_S = 0.5
 _MIN_WINDOW_S = 2.5
-_FULL_WINDOW_FROM_S = 12.0
 _TOKENS_A_SECOND = 16
 _MAX_TOKENS = 440
 _BEAM = 4
@@ -137,7 +136,5 @@ class WhisperRecognizer:
 
 def window_positions(duration_s: float) -> int:
     """How many positions to encode; the model's cached padding stands in for the rest."""
-    if duration_s >= _FULL_WINDOW_FROM_S:
-        return FULL_WINDOW
     positions = max(duration_s + _REAL_PADDING_S, _MIN_WINDOW_S) * _POSITIONS_A_SECOND
-    return math.ceil(positions / PADDING_STRIDE) * PADDING_STRIDE
+    return min(math.ceil(positions / PADDING_STRIDE) * PADDING_STRIDE, FULL_WINDOW)

@@ -16,9 +16,8 @@ from device_app.hear.whisper_vocabulary import write_vocabulary
 from device_app.neural.checkpoint import Checkpoint
 from device_app.neural.convert import Padding, converting
 from device_app.neural.graph import Array
-from device_app.neural.layers import KEY_AXIS, VALUE_AXIS
 from device_app.neural.session import open_session
-from device_app.neural.transformer import ENCODER_FILE, PADDING_STRIDE
+from device_app.neural.transformer import ENCODER_FILE, KEY_AXIS, PADDING_STRIDE, VALUE_AXIS
 
 FORMAT = 1
 """Raised when converted models must be made again."""

@@ -10,8 +10,8 @@ from onnx import TensorProto
 
 from device_app.neural.checkpoint import Checkpoint
 from device_app.neural.graph import WEIGHTS_FILE, Array, Graph, WeightFile
-from device_app.neural.layers import KEY_AXIS, VALUE_AXIS, KeysAndValues, Layers
-from device_app.neural.transformer import DECODER_FILE, ENCODER_FILE, PADDING_STRIDE
+from device_app.neural.layers import KeysAndValues, Layers
+from device_app.neural.transformer import DECODER_FILE, ENCODER_FILE, KEY_AXIS, PADDING_STRIDE, VALUE_AXIS
 
 Padding = Mapping[str, Array]
 """Keys and values that stand in for Whisper's padding, at every `PADDING_STRIDE`th position, by probe output."""

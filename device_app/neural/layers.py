@@ -7,10 +7,10 @@ import numpy as np
 from device_app.errors import PackError
 from device_app.neural.checkpoint import Checkpoint
 from device_app.neural.graph import Array, Graph
+from device_app.neural.transformer import KEY_AXIS, VALUE_AXIS
 
 KeysAndValues = tuple[str, str]
 """Keys are (head, size, position) and values (head, position, size), ready to be multiplied."""
-KEY_AXIS, VALUE_AXIS = 2, 1
 
 
 class Layers:

@@ -80,7 +80,9 @@ class Search:
         live: list[tuple[Scored, Any]] = [(Scored((), ()), guide.start() if guide else None)]
         finished: list[Scored] = []
         while live:
-            self.tree.grow([self.prompt + beam.tokens for beam, _ in live])
+            prefixes = [self.prompt + beam.tokens for beam, _ in live]
+            self.tree.grow(prefixes)
+            self.tree.prune(prefixes)
             longer = [step for beam, state in live for step in self._steps(beam, state, width + 2, guide)]
             longer.sort(key=lambda step: -step[0].rank)
             finished += [beam for beam, _ in longer[:width] if self._is_over(beam)]

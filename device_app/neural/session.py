@@ -1,7 +1,9 @@
 """onnxruntime sessions that share one pool of threads."""
 
+import ctypes
 import functools
 import os
+import platform
 from pathlib import Path
 
 import onnxruntime as ort
@@ -9,6 +11,8 @@ import onnxruntime as ort
 from device_app.errors import InputError, PackError
 
 _MAX_THREADS = 4
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_OWN_MAPPING_BYTES, _KEPT_FREE_BYTES = 1_500_000, 32_000_000
 
 
 def thread_count() -> int:
@@ -20,14 +24,18 @@ def thread_count() -> int:
 
 
 @functools.cache
-def _start_thread_pool() -> None:
+def _prepare_process() -> None:
     # With a pool for each model, one model's idle threads spin while the next one works.
     ort.set_default_logger_severity(4)
     ort.set_global_thread_pool_sizes(thread_count(), 1)
+    if platform.libc_ver()[0] == "glibc":
+        # Left to itself, glibc learns to keep even the largest tensors in its heap, which a long turn then doubles.
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _OWN_MAPPING_BYTES)
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, _KEPT_FREE_BYTES)
 
 
 def open_session(path: Path) -> ort.InferenceSession:
-    _start_thread_pool()
+    _prepare_process()
     options = ort.SessionOptions()
     options.use_per_session_threads = False
     # An arena keeps the peak of the longest turn for good, once for each model.

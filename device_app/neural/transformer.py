@@ -12,11 +12,14 @@ from device_app.neural.session import open_session
 ENCODER_FILE = "encoder.onnx"
 DECODER_FILE = "decoder.onnx"
 PADDING_STRIDE = 8
+KEY_AXIS, VALUE_AXIS = 2, 1
+"""Where the positions lie."""
 
 Tokens = tuple[int, ...]
 Floats = NDArray[np.float32]
 Memory = Mapping[str, Floats]
 
+_MOST_DEAD_ENDS = 64
 _HIDDEN = np.float32(-1e9)
 
 
@@ -86,3 +89,19 @@ class PrefixTree:
             tokens=tokens, positions=positions, mask=mask, **self._past, **self._fixed_inputs
         )
         self._log_probs.update(zip(new, log_probs, strict=True))
+
+    def prune(self, prefixes: Sequence[Tokens]) -> None:
+        """Forgets every other branch once they are many: a long beam would fill memory with its dead ends."""
+        kept = sorted({slot for prefix in prefixes for slot in self._lineage[prefix]})
+        if len(self._lineage) - len(kept) < _MOST_DEAD_ENDS:
+            return
+        moved = {slot: place for place, slot in enumerate(kept)}
+        self._lineage = {
+            prefix: [moved[slot] for slot in slots]
+            for prefix, slots in self._lineage.items()
+            if not slots or slots[-1] in moved
+        }
+        self._log_probs = {prefix: row for prefix, row in self._log_probs.items() if prefix in self._lineage}
+        self._past = {
+            name: past.take(kept, KEY_AXIS if "keys" in name else VALUE_AXIS) for name, past in self._past.items()
+        }

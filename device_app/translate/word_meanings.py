@@ -32,11 +32,15 @@ class WordMeanings:
         return [
             word
             for word in words
-            if not _is_light(self.ours, word) and word not in others and their_meanings.isdisjoint(stems(word))
+            if not self._is_grammar(word) and word not in others and their_meanings.isdisjoint(stems(word))
             if not any(
                 meaning in their_stems and not _is_light(self.theirs, meaning) for meaning in _meanings(self.ours, word)
             )
         ]
+
+    def _is_grammar(self, word: str) -> bool:
+        """Also a rarer form, such as a colloquial one, whose usual translation is grammar."""
+        return _is_light(self.ours, word) or any(_is_light(self.theirs, usual) for usual in self.ours.get(word, ())[:1])
 
 
 def _meanings(table: Mapping[str, Sequence[str]], word: str) -> Sequence[str]:

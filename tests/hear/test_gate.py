@@ -39,7 +39,7 @@ def test_long_speech_is_split_and_not_cut(pack, pause_s):
     audio = np.tile(np.concatenate([sentence[loud[0] : loud[-1]], quiet(pause_s)]), 30)
     found = stretches(audio)
     assert len(found) > 1
-    assert max(map(len, found)) <= 30 * HEARING_RATE_HZ
+    assert max(map(len, found)) <= 12 * HEARING_RATE_HZ
     assert sum(map(energy, found)) == pytest.approx(energy(audio), rel=1e-3)
 
 

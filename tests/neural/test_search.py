@@ -20,6 +20,8 @@ class Table:
     def grow(self, prefixes):
         pass
 
+    prune = grow
+
     def __contains__(self, prefix):
         return True
 
@@ -59,3 +61,14 @@ def test_company_and_drafts_change_no_score(pack):
         assert (
             recognizer.search(samples).greedy(lambda tokens, guess=guess: guess[len(tokens) :]).tokens == alone.tokens
         )
+
+
+def test_pruning_the_cache_changes_no_result(pack, monkeypatch):
+    recognizer = load_recognizer(pack.english.recognizer)
+    samples = said("Please show me your left hand.")
+    whole = recognizer.search(samples).beam(3)
+    monkeypatch.setattr("device_app.neural.transformer._MOST_DEAD_ENDS", 2)
+    search = recognizer.search(samples)
+    pruned = search.beam(3)
+    assert [scored.tokens for scored in pruned] == [scored.tokens for scored in whole]
+    assert search.force([whole[2].tokens])[0].total == pytest.approx(whole[2].total, abs=0.1)

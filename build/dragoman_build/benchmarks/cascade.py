@@ -29,7 +29,10 @@ class Cascade:
         source, target = pack.side(language), pack.opposite(language)
         if not source.recognizer or not target.voice:
             raise InputError(f"{pack.pair} lacks a recognizer or a voice: run `dragoman setup` again.")
-        self._recognizer, self._translator = FasterWhisper(source.recognizer), CTranslate2(own_model(source))
+        self._recognizer, self._translator = (
+            FasterWhisper(source.recognizer),
+            CTranslate2(own_model(source), target.language),
+        )
         self._language, self._first = (
             Language.load(source.folder),
             self._translator.pieces.ids[language_piece(target.language)],
@@ -37,8 +40,8 @@ class Cascade:
         self._piper = _piper(target) if target.voice.backend == "piper" else None
         self._espeak = None if self._piper else load_voice(target.voice)
 
-    def turn(self, samples: Samples) -> tuple[float, str]:
-        """Milliseconds to the first sound, and what was heard."""
+    def turn(self, samples: Samples) -> float:
+        """Milliseconds to the first sound."""
         started_s = time.perf_counter()
         heard = self._recognizer.transcribe(samples)
         pieces = self._translator.pieces
@@ -49,7 +52,7 @@ class Cascade:
             next(iter(self._piper.synthesize(text)), None)
         elif self._espeak:
             say(self._espeak, text)
-        return 1000 * (time.perf_counter() - started_s), heard
+        return 1000 * (time.perf_counter() - started_s)
 
 
 def _piper(side: Side) -> PiperVoice:

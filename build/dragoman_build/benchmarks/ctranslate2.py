@@ -5,12 +5,14 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import ctranslate2
+import msgspec
 import numpy as np
 from ctranslate2.specs import Activation, TransformerSpec
 
 from device_app.neural.checkpoint import Checkpoint
 from device_app.neural.session import thread_count
 from device_app.neural.transformer import Tokens
+from device_app.translate.marian_model import SETTINGS_FILE, Settings
 from device_app.translate.pieces import END, START, Pieces
 from dragoman_build.translation.network import load_checkpoint
 
@@ -20,12 +22,16 @@ _ACTIVATIONS = {"relu": Activation.RELU, "swish": Activation.SWISH, "gelu": Acti
 class CTranslate2:
     """Its own converter wants opus-mt's numbering of the pieces, so the weights are handed to it one by one."""
 
-    def __init__(self, model_folder: Path) -> None:
+    def __init__(self, model_folder: Path, target_language: str) -> None:
         self.pieces = Pieces(model_folder)
+        settings = msgspec.json.decode((model_folder / SETTINGS_FILE).read_bytes(), type=Settings)
         self._names = list(self.pieces.ids)
         with TemporaryDirectory() as scratch:
             load_checkpoint(model_folder).save_pretrained(scratch)
             spec = _spec(Checkpoint(Path(scratch)), self._names)
+            # Training never weighs one language's pieces against the other's, so those must be ruled out.
+            spec.decoder.projection.bias = np.full(len(self._names), -1e4, np.float32)
+            spec.decoder.projection.bias[settings.sides[target_language].pieces] = 0
             spec.validate()
             spec.optimize(quantization="int8")
             spec.save(scratch)

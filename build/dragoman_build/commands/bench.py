@@ -1,12 +1,15 @@
 """`dragoman-build bench`"""
 
 import argparse
+import multiprocessing
 import resource
 import statistics
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from device_app.audio import Samples
 from device_app.errors import InputError
 from device_app.packs.pack import Pack
 from device_app.packs.store import open_pack
@@ -49,7 +52,6 @@ def run(arguments: argparse.Namespace) -> int:
     if not all(clips.values()):
         raise InputError(f"{arguments.data} needs a speech/LANGUAGE-* folder for each language.")
     ours = {route: _ours(subject, clips, route, arguments.release_ms / 1000) for route in arguments.routes}
-    # Read before the cascade's libraries are even imported.
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 // 1_000_000
     columns = (
         "Speaker",
@@ -106,12 +108,18 @@ def _recorded_pairs(subject: Subject, clips: dict[str, list[Clip]]) -> Sequence[
 
 
 def _cascade(pack: Pack, clips: dict[str, list[Clip]]) -> dict[str, list[float]]:
+    """In a process of its own, where none of our settings for threads and memory can slow it."""
+    times = {}
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        for language, some in clips.items():
+            recordings = [samples[slice(*speech_span(samples))] for clip in some for samples in [clip.audio().samples]]
+            times[language] = process.submit(_time_cascade, pack, language, recordings).result()
+    return times
+
+
+def _time_cascade(pack: Pack, language: str, recordings: list[Samples]) -> list[float]:
     from dragoman_build.benchmarks.cascade import Cascade
 
-    times = {}
-    for language, some in clips.items():
-        cascade = Cascade(pack, language)
-        recordings = [samples[slice(*speech_span(samples))] for clip in some for samples in [clip.audio().samples]]
-        cascade.turn(recordings[0])
-        times[language] = [cascade.turn(samples)[0] for samples in progress.each(recordings, f"{language}, cascade")]
-    return times
+    cascade = Cascade(pack, language)
+    cascade.turn(recordings[0])
+    return [cascade.turn(samples) for samples in progress.each(recordings, f"{language}, cascade")]

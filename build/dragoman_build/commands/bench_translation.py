@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"The corpus has no English sentence of {_WORDS} words.")
     pipeline = Pipeline(open_pack(arguments.pair))
     side, target = pipeline.pack.english, pipeline.pack.other.language
-    ours, theirs = open_model(own_model(side)), CTranslate2(own_model(side))
+    ours, theirs = open_model(own_model(side)), CTranslate2(own_model(side), target)
     direction = Direction.of(pipeline.phrasebook, ENGLISH)
     translator = load_translator(next(model for model in side.translators if model.backend == "marian"), direction)
     sources = {

@@ -12,7 +12,7 @@ from dragoman_build.scoring import chrf
 _GOOD_CHRF, _BAD_CHRF = 55, 35
 _MIN_EACH = 15
 # A wrong sentence spoken costs this many times a right one that is only confirmed.
-_COST_OF_WRONG = 3.0
+_COST_OF_WRONG = 10.0
 
 
 def calibrate(attempts: Sequence[tuple[Attempt, str]]) -> dict[str, float]:
