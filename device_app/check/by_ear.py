@@ -20,6 +20,7 @@ _SLIP = 3.0
 _PREPOSITION = "trip"
 _SLIPPED_LETTERS = 2
 _GARBLED_LETTERS = 4
+_UNEXPLAINED_LETTERS = 6
 _SLOWEST_LETTERS_A_SECOND = 2.5
 _MARGINS_S = 1.0
 _OTHER_PARTY = 0.5
@@ -63,6 +64,9 @@ def contrary_doubts(
     heard, ours = hearing.best.text.split(), chosen.text.split()
     steps = difflib.SequenceMatcher(None, [*map(language.fold, ours)], [*map(language.fold, heard)], autojunk=False)
     sound, key = language.sound_key(chosen.text), language.key(chosen.text)
+    # Whisper can skip words that it cannot make out at almost no cost, so scores alone would let "except ..." go.
+    if len(language.sound_key(hearing.best.text)) - len(sound) > _UNEXPLAINED_LETTERS:
+        return (Reason(Doubt.AMBIGUOUS, "more was said than this phrase"),)
     leads = {}
     for kind, start, end, first, last in steps.get_opcodes():
         text = in_style(" ".join([*ours[:start], *heard[first:last], *ours[end:]]), hearing.best.text, language)

@@ -25,13 +25,13 @@ def own_model(side: Side) -> Path:
 
 
 class Cascade:
-    def __init__(self, pack: Pack, language: str) -> None:
+    def __init__(self, pack: Pack, language: str, converted: Path) -> None:
         source, target = pack.side(language), pack.opposite(language)
         if not source.recognizer or not target.voice:
             raise InputError(f"{pack.pair} lacks a recognizer or a voice: run `dragoman setup` again.")
         self._recognizer, self._translator = (
             FasterWhisper(source.recognizer),
-            CTranslate2(own_model(source), target.language),
+            CTranslate2(own_model(source), converted),
         )
         self._language, self._first = (
             Language.load(source.folder),

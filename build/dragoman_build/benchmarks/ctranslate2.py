@@ -14,28 +14,33 @@ from device_app.neural.session import thread_count
 from device_app.neural.transformer import Tokens
 from device_app.translate.marian_model import SETTINGS_FILE, Settings
 from device_app.translate.pieces import END, START, Pieces
-from dragoman_build.translation.network import load_checkpoint
 
 _ACTIVATIONS = {"relu": Activation.RELU, "swish": Activation.SWISH, "gelu": Activation.GELU}
 
 
-class CTranslate2:
+def convert(model_folder: Path, target_language: str, converted: Path) -> None:
     """Its own converter wants opus-mt's numbering of the pieces, so the weights are handed to it one by one."""
+    # Imported here so that the process which is timed has no PyTorch threads in it.
+    from dragoman_build.translation.network import load_checkpoint
 
-    def __init__(self, model_folder: Path, target_language: str) -> None:
+    names = list(Pieces(model_folder).ids)
+    settings = msgspec.json.decode((model_folder / SETTINGS_FILE).read_bytes(), type=Settings)
+    with TemporaryDirectory() as scratch:
+        load_checkpoint(model_folder).save_pretrained(scratch)
+        spec = _spec(Checkpoint(Path(scratch)), names)
+    # Training never weighs one language's pieces against the other's, so those must be ruled out.
+    spec.decoder.projection.bias = np.full(len(names), -1e4, np.float32)
+    spec.decoder.projection.bias[settings.sides[target_language].pieces] = 0
+    spec.validate()
+    spec.optimize(quantization="int8")
+    spec.save(str(converted))
+
+
+class CTranslate2:
+    def __init__(self, model_folder: Path, converted: Path) -> None:
         self.pieces = Pieces(model_folder)
-        settings = msgspec.json.decode((model_folder / SETTINGS_FILE).read_bytes(), type=Settings)
         self._names = list(self.pieces.ids)
-        with TemporaryDirectory() as scratch:
-            load_checkpoint(model_folder).save_pretrained(scratch)
-            spec = _spec(Checkpoint(Path(scratch)), self._names)
-            # Training never weighs one language's pieces against the other's, so those must be ruled out.
-            spec.decoder.projection.bias = np.full(len(self._names), -1e4, np.float32)
-            spec.decoder.projection.bias[settings.sides[target_language].pieces] = 0
-            spec.validate()
-            spec.optimize(quantization="int8")
-            spec.save(scratch)
-            self._translator = ctranslate2.Translator(scratch, compute_type="int8", intra_threads=thread_count())
+        self._translator = ctranslate2.Translator(str(converted), compute_type="int8", intra_threads=thread_count())
 
     def translate(self, source: Tokens, beam: int = 1) -> Tokens:
         names = [self._names[token] for token in (*source, END)]

@@ -109,17 +109,22 @@ def _recorded_pairs(subject: Subject, clips: dict[str, list[Clip]]) -> Sequence[
 
 def _cascade(pack: Pack, clips: dict[str, list[Clip]]) -> dict[str, list[float]]:
     """In a process of its own, where none of our settings for threads and memory can slow it."""
+    from dragoman_build.benchmarks.cascade import own_model
+    from dragoman_build.benchmarks.ctranslate2 import convert
+
     times = {}
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         for language, some in clips.items():
             recordings = [samples[slice(*speech_span(samples))] for clip in some for samples in [clip.audio().samples]]
-            times[language] = process.submit(_time_cascade, pack, language, recordings).result()
+            with TemporaryDirectory() as converted:
+                convert(own_model(pack.side(language)), pack.opposite(language).language, Path(converted))
+                times[language] = process.submit(_time_cascade, pack, language, Path(converted), recordings).result()
     return times
 
 
-def _time_cascade(pack: Pack, language: str, recordings: list[Samples]) -> list[float]:
+def _time_cascade(pack: Pack, language: str, converted: Path, recordings: list[Samples]) -> list[float]:
     from dragoman_build.benchmarks.cascade import Cascade
 
-    cascade = Cascade(pack, language)
+    cascade = Cascade(pack, language, converted)
     cascade.turn(recordings[0])
     return [cascade.turn(samples) for samples in progress.each(recordings, f"{language}, cascade")]

@@ -5,6 +5,7 @@ import statistics
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from device_app.backends import load_translator
 from device_app.errors import InputError
@@ -33,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from dragoman_build.benchmarks.cascade import own_model
-    from dragoman_build.benchmarks.ctranslate2 import CTranslate2
+    from dragoman_build.benchmarks.ctranslate2 import CTranslate2, convert
 
     rows = [row for path in corpus_files(arguments.corpus) for row in read_parallel(path)]
     texts = evenly([row.english for row in rows if len(row.english.split()) == _WORDS], _SENTENCES)
@@ -41,7 +42,9 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"The corpus has no English sentence of {_WORDS} words.")
     pipeline = Pipeline(open_pack(arguments.pair))
     side, target = pipeline.pack.english, pipeline.pack.other.language
-    ours, theirs = open_model(own_model(side)), CTranslate2(own_model(side), target)
+    with TemporaryDirectory() as converted:
+        convert(own_model(side), target, Path(converted))
+        ours, theirs = open_model(own_model(side)), CTranslate2(own_model(side), Path(converted))
     direction = Direction.of(pipeline.phrasebook, ENGLISH)
     translator = load_translator(next(model for model in side.translators if model.backend == "marian"), direction)
     sources = {
