@@ -17,6 +17,7 @@ MARGIN = 2.0
 
 # By this much, other ordinary words may sound better than the phrase and still be taken for a mishearing of it.
 _SLIP = 3.0
+_SLIPS_TOGETHER = 10.0
 _PREPOSITION = "trip"
 _SLIPPED_LETTERS = 2
 _GARBLED_LETTERS = 4
@@ -83,6 +84,9 @@ def contrary_doubts(
         elif unexplained or _may_be_meant(hearing, words, distance, ordinary, in_domain):
             leads[text] = _SLIP
     score = chosen.log_prob or 0
+    # Two real differences can hide each other, since either one alone leaves a sentence that fits the audio badly.
+    if len(leads) > 1 and (hearing.best.log_prob or 0) > score + _SLIPS_TOGETHER:
+        return (Reason(Doubt.AMBIGUOUS, f"it sounded more like '{hearing.best.text}'"),)
     for rival, lead in zip(hearing.force(list(leads)) if hearing.force else (), leads.values(), strict=False):
         # The search may have spelt the transcript with other tokens than scoring does.
         best = hearing.best if language.fold(rival.text) == language.fold(hearing.best.text) else rival
