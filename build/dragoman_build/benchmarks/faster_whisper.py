@@ -21,7 +21,6 @@ class FasterWhisper:
         size = next((size for size in _SIZES if size in ours.name.split("-")), None)
         if ours.backend != "whisper" or not size:
             raise InputError(f"The comparison needs a Whisper model, not {ours.name}: run `dragoman setup --baseline`.")
-        self.name = f"faster-whisper {size}"
         self._language = ours.options["language"]
         self._model = WhisperModel(str(_converted(size)), "cpu", compute_type="int8", cpu_threads=thread_count())
 

@@ -74,7 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
             ]
             cells = (*figures, figures[2] / max(figures[0], 1)) if both else ("",) * 5
             findings.rows.append((language, route, percent([time is not None for time in times[language]]), *cells))
-    print(f"{findings.markdown()}\nPeak resident memory: {peak_mb} MB")
+    print(f"{findings.markdown()}\nPeak resident memory, the benchmark's own included: {peak_mb} MB")
     return 0
 
 

@@ -1,16 +1,18 @@
 """`dragoman-build bench-hearing`"""
 
 import argparse
+import multiprocessing
 import statistics
 import time
 from collections.abc import Callable
-from functools import partial
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from device_app.audio import Samples
 from device_app.errors import InputError
 from device_app.hear.gate import speech_in
 from device_app.hear.recognizer import Recognizer, hear
+from device_app.packs.pack import Model
 from device_app.packs.store import open_pack
 from device_app.pipeline import Pipeline
 from dragoman_build import progress
@@ -23,6 +25,9 @@ from dragoman_build.scoring import percentile, wer
 _SETTLE_S = 0.2
 _BLOCK = 10
 
+Runs = list[tuple[float, str]]
+"""Milliseconds, and what was heard."""
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("pair", metavar="PAIR")
@@ -31,8 +36,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from dragoman_build.benchmarks.faster_whisper import FasterWhisper
-
     subject = Subject(Pipeline(open_pack(arguments.pair)), arguments.data)
     findings = Findings(
         "From samples to text",
@@ -44,14 +47,10 @@ def run(arguments: argparse.Namespace) -> int:
         )
         if not clips or not side.recognizer:
             raise InputError(f"{arguments.data} has no speech/{side.language}-* folder with a manifest.tsv.")
-        theirs = FasterWhisper(side.recognizer)
-        rivals: dict[str, Callable[[Samples], str]] = {
-            theirs.name: theirs.transcribe,
-            side.recognizer.name: partial(_transcribe, subject.pipeline.recognizer(side.language)),
-        }
-        results = _race(rivals, [clip.audio().samples for clip in clips])
-        slowest = statistics.median(ms for ms, _ in results[theirs.name])
-        for name, runs in results.items():
+        recognizer = subject.pipeline.recognizer(side.language)
+        theirs, ours = _race(side.recognizer, recognizer, [clip.audio().samples for clip in clips])
+        slowest = statistics.median(ms for ms, _ in theirs)
+        for name, runs in ("faster-whisper", theirs), (side.recognizer.name, ours):
             times = sorted(ms for ms, _ in runs)
             rate = wer([clip.transcript for clip in clips], [text for _, text in runs])
             median = statistics.median(times)
@@ -70,20 +69,42 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _transcribe(recognizer: Recognizer, samples: Samples) -> str:
-    return " ".join(hear(recognizer, stretch).best.text for stretch in speech_in(samples))
+def _race(model: Model, recognizer: Recognizer, clips: list[Samples]) -> tuple[Runs, Runs]:
+    """They take turns, a few clips at a time, so that a busy spell of the machine slows both alike.
+
+    faster-whisper gets a process of its own, where none of our settings for threads and memory can slow it.
+    """
+    theirs: Runs = []
+    ours: Runs = []
+
+    def transcribe(samples: Samples) -> str:
+        return " ".join(hear(recognizer, stretch).best.text for stretch in speech_in(samples))
+
+    transcribe(clips[0])
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        process.submit(_time_theirs, model, clips[:1]).result()
+        for start in progress.each(range(0, len(clips), _BLOCK), "Timing"):
+            theirs += process.submit(_time_theirs, model, clips[start : start + _BLOCK]).result()
+            ours += _time(transcribe, clips[start : start + _BLOCK])
+    return theirs, ours
 
 
-def _race(rivals: dict[str, Callable[[Samples], str]], clips: list[Samples]) -> dict[str, list[tuple[float, str]]]:
-    """They take turns, a few clips at a time, so that a busy spell of the machine slows both alike."""
-    results: dict[str, list[tuple[float, str]]] = {name: [] for name in rivals}
-    for transcribe in rivals.values():
-        transcribe(clips[0])
-    for start in progress.each(range(0, len(clips), _BLOCK), "Timing"):
-        for name, transcribe in rivals.items():
-            time.sleep(_SETTLE_S)
-            for samples in clips[start : start + _BLOCK]:
-                started_s = time.perf_counter()
-                text = transcribe(samples)
-                results[name].append((1000 * (time.perf_counter() - started_s), text))
-    return results
+_loaded: dict[str, Callable[[Samples], str]] = {}
+
+
+def _time_theirs(model: Model, clips: list[Samples]) -> Runs:
+    from dragoman_build.benchmarks.faster_whisper import FasterWhisper
+
+    if model.name not in _loaded:
+        _loaded[model.name] = FasterWhisper(model).transcribe
+    return _time(_loaded[model.name], clips)
+
+
+def _time(transcribe: Callable[[Samples], str], clips: list[Samples]) -> Runs:
+    time.sleep(_SETTLE_S)
+    runs = []
+    for samples in clips:
+        started_s = time.perf_counter()
+        text = transcribe(samples)
+        runs.append((1000 * (time.perf_counter() - started_s), text))
+    return runs
