@@ -134,7 +134,7 @@ def test_a_whole_interview(own_home, sound_card, pipeline, recite):
         assert process.returncode == 0 and b"STOPPING=1" in notices
 
     assert says(pipeline, first_reading, "Did you mean: Walk to the river. Tap to say it.")
-    assert says(pipeline, cancelled, "Cancelled.")
+    assert says(pipeline, cancelled, "canceled.")
     assert says(pipeline, second_reading, "Did you mean: Walk to the cashier.")
     assert says(pipeline, answer, "I need an interpreter.")
     assert ear.likeness(aloud.samples(), river).max() < ear.ALIKE

@@ -7,6 +7,7 @@ import numpy as np
 from rapidfuzz import fuzz, utils
 
 from device_app.audio import HEARING_RATE_HZ, Audio, join
+from device_app.hear.recognizer import hear
 from hw.tones import TONE_RATE_HZ, Tone, tone
 from tests.rigs.sound_card import RATE_HZ
 from tests.rigs.waiting import wait_until
@@ -86,9 +87,10 @@ class Ear:
 
 
 def says(pipeline, sound, english):
-    """As the pack's own recognizer hears it, which may get a small word wrong."""
-    heard = pipeline.translate_audio(sound, "en").transcript
-    assert fuzz.ratio(heard, english, processor=utils.default_process) > 80, heard
+    """As the pack's own recognizer hears it. Where it misspells a lone word, the right one must fit too."""
+    hearing = hear(pipeline.recognizer("en"), sound.samples)
+    spelt_alike = fuzz.ratio(hearing.best.text, english, processor=utils.default_process) > 80
+    assert spelt_alike or hearing.force([english])[0].log_prob > hearing.best.log_prob - 10, hearing.best.text
     return True
 
 

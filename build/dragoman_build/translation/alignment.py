@@ -42,4 +42,5 @@ def word_meanings(pairs: Sequence[tuple[Sequence[str], Sequence[str]]]) -> dict[
         listed = meanings.setdefault(sources[rank], [LIGHT] if is_light else [])
         if len(listed) < _MOST_MEANINGS:
             listed.append(targets[target_of[index]])
+    meanings = {word: [LIGHT] for word in sources[1 : _OFTEN_LIGHT + 1]} | meanings
     return dict(sorted(meanings.items()))
