@@ -33,8 +33,6 @@ class Piece:
     """More of the current stretch of speech."""
 
     samples: Samples
-    end_s: float
-    """Where it ends in the input."""
     ends_stretch: bool = False
 
 
@@ -68,7 +66,6 @@ class SpeechGate:
     def __init__(self) -> None:
         self._detector = SpeechDetector()
         self._held: list[Samples] = []
-        self._frames_seen = 0
         self._frames_passed = 0
         self._onset_frames = 0
         self._silent_frames = 0
@@ -95,7 +92,6 @@ class SpeechGate:
         )
 
     def _step(self, frame: Samples, chance: float) -> list[Piece]:
-        self._frames_seen += 1
         self._held.append(frame)
         self._track(chance)
         if not self.speech_started or self._silent_frames > _TAIL_FRAMES:
@@ -132,7 +128,7 @@ class SpeechGate:
         samples = np.concatenate([np.zeros(0, np.float32), *self._held[:frames]])
         del self._held[:frames]
         self._frames_passed = 0 if ends_stretch else self._frames_passed + frames
-        return Piece(samples, (self._frames_seen - len(self._held)) * _FRAME_S, ends_stretch)
+        return Piece(samples, ends_stretch)
 
 
 def speech_in(samples: Samples) -> list[Samples]:

@@ -36,12 +36,14 @@ class Vocabulary:
         ranks = {piece: rank for rank, piece in enumerate(self.pieces)}
         self._encoding = tiktoken.Encoding("whisper", pat_str=_WORD_PATTERN, mergeable_ranks=ranks, special_tokens={})
 
-    def prompt(self, language: str, task: str = "transcribe") -> Tokens:
+    def prompt(self, language: str) -> Tokens:
         if language not in self.languages:
             raise PackError(
                 f"Whisper has no language '{language}': name a related one, of {', '.join(self.languages)}."
             )
-        return tuple(self.specials[f"<|{name}|>"] for name in ("startoftranscript", language, task, "notimestamps"))
+        return tuple(
+            self.specials[f"<|{name}|>"] for name in ("startoftranscript", language, "transcribe", "notimestamps")
+        )
 
     def encode(self, text: str) -> Tokens:
         return tuple(self._encoding.encode_ordinary(" " + text.strip()))
