@@ -7,6 +7,7 @@ from pathlib import Path
 
 import regex
 
+from device_app.language.agreement import NumberAgreement
 from device_app.language.clauses import Clauses
 from device_app.language.meaning import NEGATION, Meaning
 from device_app.language.numbers import Numbers, digits_of
@@ -42,6 +43,10 @@ class Language:
     @cached_property
     def numbers(self) -> Numbers:
         return Numbers(self.rules)
+
+    @cached_property
+    def agreement(self) -> NumberAgreement:
+        return NumberAgreement(self.rules)
 
     @cached_property
     def paraphrase(self) -> Paraphrase:
@@ -87,6 +92,10 @@ class Language:
         """The text, folded, with one word changed to its opposite: a negation, a side, before for after."""
         folded = self.fold(text)
         return [other for other in dict.fromkeys(self._opposites(folded)) if other != folded]
+
+    def join_written(self, text: str) -> str:
+        """Mends a text where words that were put together must be written as one."""
+        return rewrite(text, self._written_joins)
 
     def join_spoken(self, spoken: str) -> str:
         """Mends a romanization where a slot's value meets an ending."""
@@ -134,6 +143,11 @@ class Language:
         pairs = [pair.split("/") for pair in self.rules.words("sound.opposites")]
         swaps = [(self.rules.compile(old), new) for pair in pairs for old, new in (pair, pair[::-1])]
         return self.rules.rewrites("sound.negations") + swaps
+
+    @cached_property
+    def _written_joins(self) -> list[tuple[Pattern, str]]:
+        # Not through `rewrites`, which would respell the letters that are written out.
+        return [(regex.compile(old), new) for old, new in self.rules.get("output.joins", [])]
 
     @cached_property
     def _spoken_joins(self) -> list[tuple[Pattern, str]]:

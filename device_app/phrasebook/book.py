@@ -22,7 +22,7 @@ class _Shipped:
 
     def __init__(self, folders: Mapping[str, Path], cache_folder: Path | None) -> None:
         self.languages = {code: Language.load(folder) for code, folder in folders.items()}
-        self.phrases, self.values = loader.load(folders)
+        self.phrases, self.values = loader.load(self.languages)
         self._folders = folders
         self._cache_folder = cache_folder
         self._indexes: dict[str, Index] = {}
@@ -56,7 +56,7 @@ class Phrasebook:
         self.languages: Mapping[str, Language] = shipped.languages
         self.slot_values: Mapping[str, Mapping[str, SlotValue]] = shipped.values
         """By type, then by id. `number` and `digits` have none."""
-        forms = {code: loader.forms_of(shipped.values, code) for code in self.languages}
+        forms = {code: loader.forms_of(shipped.values, language) for code, language in self.languages.items()}
         self.edited: dict[str, Phrase] = {}
         """The phrases that the user added, corrected or marked."""
         for entry in user_phrases:

@@ -110,13 +110,13 @@ def telling_marks(language: Language, words: Words, start: int, end: int) -> set
 
 
 def wording_words(language: Language, wording: Wording) -> Iterator[Words]:
-    """One row for the singular and one for the plural, where a word agrees with a number."""
+    """One row for each form of a word that agrees with a slot."""
     options = []
     for part in wording.parts:
         if isinstance(part, Slot):
             options.append([NUMBER_SLOT if part.type == NUMBER else SLOT])
         else:
-            texts = (part.one, part.many) if isinstance(part, Agreement) else (part,)
+            texts = part.beside_slots(language.agreement) if isinstance(part, Agreement) else (part,)
             options.append([language.spelling.prepare(text) for text in texts])
     for chosen in itertools.product(*options):
         yield language.paraphrase.reword(language.spelling.standard_words("".join(chosen)))

@@ -3,14 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from device_app.errors import InputError, PackError
+from device_app.language import Language
 from device_app.language.tables import read_table
 from device_app.phrasebook.entries import CRITICAL, DANGER, PLAN, URGENT, Phrase, SlotValue, Speaker
 from device_app.phrasebook.user_phrase import UserPhrase
-from device_app.phrasebook.wording import DIGITS, NUMBER, SLOT_PATTERN, Text
+from device_app.phrasebook.wording import AGREEMENT_PATTERN, DIGITS, GENDERS, NUMBER, SLOT_PATTERN, Text
 from device_app.turn import ENGLISH
 
 PHRASES, SLOTS = "phrases", "slots"
@@ -18,18 +19,24 @@ MAX_WORDINGS = 2000
 _TAGS = frozenset({URGENT, DANGER, CRITICAL, PLAN})
 _ID = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _CHOICE = re.compile(r"\([^(){}|]*/[^(){}|]*\)")
-_AGREEMENT = re.compile(r"<[^<>/|]*/[^<>/|]*>")
 _STRAY = re.compile(r"[(){}<>]")
 
 SlotValues = dict[str, dict[str, SlotValue]]
-Forms = Mapping[str, frozenset[str]]
-"""For each slot type, the forms that a language gives it."""
 
 
-def load(folders: Mapping[str, Path]) -> tuple[dict[str, Phrase], SlotValues]:
+@dataclass(frozen=True)
+class Forms:
+    """What a wording may ask for in one language."""
+
+    by_type: Mapping[str, frozenset[str]]
+    after_a_number: int
+
+
+def load(languages: Mapping[str, Language]) -> tuple[dict[str, Phrase], SlotValues]:
     """The phrases and slot values that both languages have."""
+    folders = {code: language.rules.folder for code, language in languages.items()}
     rows = {code: dict(_slot_rows(folder)) for code, folder in folders.items()}
-    forms = {code: _forms(found) for code, found in rows.items()}
+    forms = {code: _forms(found, languages[code]) for code, found in rows.items()}
     values: SlotValues = defaultdict(dict)
     other = next(code for code in folders if code != ENGLISH)
     for (kind, name), by_form in rows[other].items():
@@ -44,9 +51,9 @@ def load(folders: Mapping[str, Path]) -> tuple[dict[str, Phrase], SlotValues]:
     return phrases, dict(values)
 
 
-def forms_of(values: SlotValues, language: str) -> Forms:
-    listed = {kind: frozenset(next(iter(by_id.values())).texts[language]) for kind, by_id in values.items()}
-    return listed | dict.fromkeys((NUMBER, DIGITS), frozenset({""}))
+def forms_of(values: SlotValues, language: Language) -> Forms:
+    listed = {kind: frozenset(next(iter(by_id.values())).texts[language.code]) for kind, by_id in values.items()}
+    return Forms(listed | dict.fromkeys((NUMBER, DIGITS), frozenset({""})), language.agreement.form_count)
 
 
 def apply_user_phrase(entry: UserPhrase, base: Phrase | None, forms: Mapping[str, Forms]) -> Phrase | None:
@@ -87,7 +94,7 @@ def _phrases(folders: Mapping[str, Path], other: str, forms: Mapping[str, Forms]
                 raise PackError(f"{place}: the speaker must be {', '.join(Speaker)}.")
             names = _slot_names(row["text"])
             expects, fact = row.get("expects", ""), row.get("fact", "")
-            if expects not in ("", "yesno", "open", *forms[ENGLISH]):
+            if expects not in ("", "yesno", "open", *forms[ENGLISH].by_type):
                 raise PackError(f"{place}: expects must be yesno, open or a slot type, not '{expects}'.")
             if "{" in fact and not set(_slot_names(fact)) <= set(names):
                 raise PackError(f"{place}: the fact names a slot that the text lacks.")
@@ -122,16 +129,16 @@ def _slot_rows(folder: Path) -> Iterator[tuple[tuple[str, str], dict[str, _Row]]
         yield from (((path.stem, name), by_form) for name, by_form in values.items())
 
 
-def _forms(rows: Mapping[tuple[str, str], Mapping[str, _Row]]) -> Forms:
+def _forms(rows: Mapping[tuple[str, str], Mapping[str, _Row]], language: Language) -> Forms:
     forms: dict[str, frozenset[str]] = dict.fromkeys((NUMBER, DIGITS), frozenset({""}))
     for (kind, _), by_form in rows.items():
         forms[kind] = forms.get(kind, frozenset({""})).union(by_form)
-    return forms
+    return Forms(forms, language.agreement.form_count)
 
 
 def _value_texts(rows: Mapping[str, _Row], forms: Forms, kind: str, english: Mapping[str, _Row]) -> dict[str, Text]:
     # Falling back to the plain form would silently drop a "my" or a "your".
-    for form in forms[kind] - rows.keys():
+    for form in forms.by_type[kind] - rows.keys():
         raise PackError(f"{next(iter(rows.values()))[0]}: this value lacks the form '{form or 'plain'}'. Add its row.")
     names = _slot_names(next(iter(english.values()))[1]["text"])
     return {form: _text(place, row, names, forms) for form, (place, row) in rows.items()}
@@ -139,9 +146,11 @@ def _value_texts(rows: Mapping[str, _Row], forms: Forms, kind: str, english: Map
 
 def _text(place: str, row: Mapping[str, str], names: list[str], forms: Forms) -> Text:
     cells = defaultdict(str, row)
-    text = Text(cells["text"], cells["spoken"], cells["variants"], cells["text_f"], cells["spoken_f"])
+    text = Text(cells["text"], cells["spoken"], cells["variants"], cells["text_f"], cells["spoken_f"], cells["gender"])
     if not text.text:
         raise PackError(f"{place}: the text is empty.")
+    if text.gender not in ("", *GENDERS):
+        raise PackError(f"{place}: the gender must be {', '.join(GENDERS)} or empty.")
     variants = _CHOICE.sub("", text.variants)
     for wording in (text.text, text.spoken, text.text_f, text.spoken_f, *variants.split("|")):
         if (names or _STRAY.search(wording)) and wording.strip() and (fault := _syntax_fault(wording, names, forms)):
@@ -162,7 +171,7 @@ def _count_wordings(variants: str) -> int:
 
 
 def _syntax_fault(wording: str, names: list[str], forms: Forms) -> str | None:
-    if stray := _STRAY.search(_AGREEMENT.sub("", SLOT_PATTERN.sub("", wording))):
+    if stray := _STRAY.search(AGREEMENT_PATTERN.sub("", SLOT_PATTERN.sub("", wording))):
         return f"stray '{stray[0]}'. A slot is {{type}}. A choice is (a/b): in variants only, with no slot in it."
     return _slot_fault(wording, names, forms)
 
@@ -170,12 +179,17 @@ def _syntax_fault(wording: str, names: list[str], forms: Forms) -> str | None:
 def _slot_fault(wording: str, names: list[str], forms: Forms) -> str | None:
     slots = SLOT_PATTERN.findall(wording)
     for _, kind, _, _, form in slots:
-        if kind not in forms:
+        if kind not in forms.by_type:
             return f"there is no slot type '{kind}'."
-        if form not in forms[kind]:
+        if form not in forms.by_type[kind]:
             return f"'{kind}' has no form '{form}' in this language."
     if sorted(slot[0] for slot in slots) != names or len(set(names)) < len(names):
         return f"every wording must have each slot of the English text once: {', '.join(names) or 'it has none'}."
+    for slot, choices in AGREEMENT_PATTERN.findall(wording) if "<" in wording else ():
+        if slot and slot not in names:
+            return f"<{slot}:...> agrees with a slot that this wording lacks."
+        if not slot and choices.count("/") + 1 != forms.after_a_number:
+            return f"a word that agrees with a number has {forms.after_a_number} forms in this language."
     return None
 
 

@@ -10,7 +10,7 @@ from device_app.language import Language
 from device_app.language.numbers import digits_of
 from device_app.phrasebook.entries import SERIES, Reading, SlotValue, Value
 from device_app.phrasebook.loader import SlotValues
-from device_app.phrasebook.wording import DIGITS, NUMBER, Slot
+from device_app.phrasebook.wording import DIGITS, NUMBER, Agreement, Slot
 
 _Values = tuple[tuple[str, Value], ...]
 _SOUND_ALIKES = 3
@@ -83,9 +83,10 @@ class Opposites:
 
     def _sound(self, value: SlotValue) -> str:
         parts = value.texts[self._language.code][""].shown().parts
-        return self._language.sound_key(
-            " ".join(getattr(part, "many", part) for part in parts if not isinstance(part, Slot))
+        words = (
+            part.forms[-1] if isinstance(part, Agreement) else part for part in parts if not isinstance(part, Slot)
         )
+        return self._language.sound_key(" ".join(words))
 
 
 def _most_alike(sound: str, others: dict[str, str], count: int = _SOUND_ALIKES) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from device_app.language import Language
 from device_app.phrasebook.entries import SERIES, UNLISTED, Reading, Value
 from device_app.phrasebook.loader import SlotValues
-from device_app.phrasebook.wording import DIGITS, NUMBER, Agreement, Slot, Text, Wording
+from device_app.phrasebook.wording import DIGITS, GENDERS, NUMBER, Agreement, Slot, Text, Wording
 from device_app.turn import ENGLISH, Act, Clause
 
 _Values = tuple[tuple[str, Value], ...]
@@ -26,8 +26,9 @@ class Renderer:
         clause = self._fill(text, reading.values, language, female)
         if text.literal:
             return clause
-        spoken = clause.spoken and self._languages[language].join_spoken(clause.spoken)
-        return Clause(clause.text[0].upper() + clause.text[1:].replace("..", "."), spoken)
+        rules = self._languages[language]
+        written = rules.join_written(clause.text).replace("..", ".")
+        return Clause(written[0].upper() + written[1:], clause.spoken and rules.join_spoken(clause.spoken))
 
     def value(self, value: Value, language: str, form: str = "", female: bool = False) -> Clause:
         if value.type == NUMBER:
@@ -53,7 +54,7 @@ class Renderer:
         for text in itertools.chain.from_iterable(itertools.zip_longest(*rows)):
             if text is not None and text not in seen:
                 seen.add(text)
-                yield text
+                yield self._languages[language].join_written(text)
 
     def act(self, reading: Reading) -> Act:
         phrase = reading.phrase
@@ -72,18 +73,18 @@ class Renderer:
             self.value(by_name[slot.name], language, slot.form, female).spoken or "" for slot in (said or shown).slots
         ]
         if said is None or not all(spoken):
-            return Clause(_join(shown, values, written))
+            return Clause(self._join(shown, values, written, language))
         # The voice has its own copy, and in right-to-left text spaced digits would be shown in reverse.
         written = [
             "".join(text.split()) if slot.type == DIGITS and len(text.split()) >= _SHORTEST_JOINED else text
             for slot, text in zip(shown.slots, written, strict=True)
         ]
-        return Clause(_join(shown, values, written), _join(said, values, spoken))
+        return Clause(self._join(shown, values, written, language), self._join(said, values, spoken, language))
 
     def _surfaces(self, wording: Wording, values: _Values, language: str) -> Iterator[str]:
         by_name = dict(values)
         options = [self._value_surfaces(by_name[slot.name], language, slot.form) for slot in wording.slots]
-        return (_join(wording, values, list(chosen)) for chosen in itertools.product(*options))
+        return (self._join(wording, values, list(chosen), language) for chosen in itertools.product(*options))
 
     def _value_surfaces(self, value: Value, language: str, form: str) -> list[str]:
         if (listed := self._values.get(value.type, {}).get(value.id)) is None:
@@ -91,19 +92,28 @@ class Renderer:
         wordings = listed.texts[language][form].wordings()
         return [text for wording in wordings for text in self._surfaces(wording, value.values, language)]
 
+    def _join(self, wording: Wording, values: _Values, filled: list[str], language: str) -> str:
+        by_name, fillings, numbers = dict(values), iter(filled), self._languages[language].agreement
+        pieces: list[str] = []
+        number_place, number_form = None, numbers.form_count - 1
+        for part in wording.parts:
+            if isinstance(part, Slot):
+                filling = next(fillings)
+                if by_name[part.name].type == NUMBER:
+                    number_place, number_form = len(pieces), numbers.form_for(filling)
+                    filling = filling.zfill(2) if pieces and pieces[-1].endswith(":") else filling
+                pieces.append(filling)
+            elif isinstance(part, Agreement) and part.slot:
+                pieces.append(part.forms[min(self._gender(by_name[part.slot], language), len(part.forms) - 1)])
+            elif isinstance(part, Agreement):
+                pieces.append(part.forms[number_form])
+                if number_place is not None and numbers.is_silent(number_form):
+                    pieces[number_place:] = ["".join(pieces[number_place + 1 :]).lstrip()]
+                    number_place = None
+            else:
+                pieces.append(part)
+        return "".join(pieces)
 
-def _join(wording: Wording, values: _Values, filled: list[str]) -> str:
-    by_name, fillings = dict(values), iter(filled)
-    text, is_one = "", False
-    for part in wording.parts:
-        if isinstance(part, Slot):
-            filling = next(fillings)
-            if by_name[part.name].type == NUMBER:
-                is_one = filling == "1"
-                filling = filling.zfill(2) if text.endswith(":") else filling
-            text += filling
-        elif isinstance(part, Agreement):
-            text += part.one if is_one else part.many
-        else:
-            text += part
-    return text
+    def _gender(self, value: Value, language: str) -> int:
+        listed = self._values.get(value.type, {}).get(value.id)
+        return GENDERS.index((listed and listed.texts[language][""].gender) or GENDERS[0])

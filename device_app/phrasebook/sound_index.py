@@ -40,21 +40,21 @@ def sound_lines(language: Language, texts: Iterable[Source]) -> list[str]:
         (source.root, sound, source.owner): (text, " ".join(map(_slot_token, wording.slots)))
         for source in texts
         for wording in reversed(source.text.wordings())
-        for text in _texts(wording)
+        for text in _texts(wording, language)
         for sound in [_GAP.join(map(language.sound_key, text.split(_GAP)))]
     }
     return ["\t".join((*key, *rows[key])) for key in sorted(rows)]
 
 
-def _texts(wording: Wording) -> set[str]:
-    """One for the singular and one for the plural, where a word agrees with a number."""
+def _texts(wording: Wording, language: Language) -> set[str]:
+    """The first and the last form of each word that agrees with a slot."""
 
-    def text(part: str | Slot | Agreement, plural: bool) -> str:
+    def text(part: str | Slot | Agreement, place: int) -> str:
         if isinstance(part, Agreement):
-            return part.many if plural else part.one
+            return part.beside_slots(language.agreement)[place]
         return _GAP if isinstance(part, Slot) else re.sub(r"\s", " ", part)
 
-    return {"".join(text(part, plural) for part in wording.parts) for plural in (False, True)}
+    return {"".join(text(part, place) for part in wording.parts) for place in (0, -1)}
 
 
 def _slot_token(slot: Slot) -> str:

@@ -4,11 +4,14 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from device_app.language.agreement import NumberAgreement
 from device_app.language.tables import expand_choices
 
 NUMBER, DIGITS, NAME = "number", "digits", "name"
 SLOT_PATTERN = re.compile(r"\{(([a-z]+)\d?)(?::(?:(\d+)-(\d+)|([a-z_]+)))?\}")
-_SYNTAX = re.compile(r"(\{[^{}]*\}|<[^<>/]*/[^<>/]*>)")
+AGREEMENT_PATTERN = re.compile(r"<(?:([a-z]+\d?):)?([^<>/|]*/[^<>|]*)>")
+GENDERS = ("m", "f", "n")
+_SYNTAX = re.compile(r"(\{[^{}]*\}|<[^<>/|]*/[^<>|]*>)")
 
 
 @dataclass(frozen=True)
@@ -23,10 +26,14 @@ class Slot:
 
 @dataclass(frozen=True)
 class Agreement:
-    """A word that agrees with the number before it."""
+    """A word with a form for each class of the number before it, or for each gender of the slot that it names."""
 
-    one: str
-    many: str
+    forms: tuple[str, ...]
+    slot: str = ""
+
+    def beside_slots(self, numbers: NumberAgreement) -> tuple[str, ...]:
+        """The forms that leave every slot in its place."""
+        return tuple(form for place, form in enumerate(self.forms) if self.slot or not numbers.is_silent(place))
 
 
 @dataclass(frozen=True)
@@ -53,6 +60,8 @@ class Text:
     """As in the file: separated by `|`, with `(a/b)` choices."""
     text_f: str = ""
     spoken_f: str = ""
+    gender: str = ""
+    """Of a slot value: one of `GENDERS`."""
     user_variants: tuple[str, ...] = ()
     literal: bool = False
     """A user wrote it for a phrase with no slots, so nothing in it is syntax."""
@@ -76,8 +85,8 @@ class Text:
 
 @lru_cache(1024)
 def _syntax(piece: str) -> str | Slot | Agreement:
-    if piece.startswith("<"):
-        return Agreement(*piece[1:-1].split("/"))
+    if agreeing := AGREEMENT_PATTERN.fullmatch(piece):
+        return Agreement(tuple(agreeing[2].split("/")), agreeing[1] or "")
     if not (found := SLOT_PATTERN.fullmatch(piece)):
         return piece
     name, kind, low, high, form = found.groups()

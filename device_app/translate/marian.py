@@ -83,7 +83,9 @@ class MarianTranslator:
         by_word = {word: score if word in missing else max(score, _ARRIVED_LOG_PROB) for word, score in by_word.items()}
         lost = [token for token, score in by_word.items() if score < _LOST_LOG_PROB and token not in unknown]
         return Attempt(
-            written(output, {**self._target.spellings, **kept}, self._target.space),
+            self._direction.target.join_written(
+                written(output, {**self._target.spellings, **kept}, self._target.space)
+            ),
             _evidence(forward, [*by_word.values()] or [0.0], len(unknown), len(missing), len(invented)),
             tuple(self._source.spellings.get(word, word) for word in unknown),
             tuple(self._source.spellings.get(word, word) for word in lost),
