@@ -27,6 +27,8 @@ class Doubt(StrEnum):
 
     NO_SPEECH = "no-speech"
     WRONG_LANGUAGE = "wrong-language"
+    OTHER_LANGUAGE = "other-language"
+    OTHER_VARIETY = "other-variety"
     NOT_IN_PHRASEBOOK = "not-in-phrasebook"
     UNCLEAR = "unclear"
     AMBIGUOUS = "ambiguous"
@@ -85,6 +87,8 @@ class Hearing:
     """Whether a word of `best` is an ordinary one, and so may well be what was said rather than a slip."""
     doubts: tuple[Reason, ...] = ()
     """What the audio says against `best`."""
+    english: Callable[[], Hypothesis] | None = None
+    """The recognizer's own translation of the same audio. Its text is empty if it gave up."""
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,8 @@ def read_back(state: State, choice: Choice) -> None:
         state.say(Tone.UNSURE)
         if trust.has_gaps(choice.result):
             state.say("confirm-part")
+    if Doubt.OTHER_VARIETY in trust.doubts(*choice.candidate.reasons):
+        state.say("confirm-standard")
     if trust.once_approved(choice.result, choice.candidate) is Standing.UNSURE:
         state.say("confirm-rough")
     elif not choice.automatic and not trust.has_gaps(choice.result):

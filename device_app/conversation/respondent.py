@@ -95,7 +95,7 @@ def _take_doubtful(state: State, result: TurnResult, asks: bool) -> None:
         return
     elif candidates and not asks:
         _pass_on(state, result, candidates[0], Standing.UNSURE)
-    elif Doubt.WRONG_LANGUAGE in trust.doubts(*result.reasons):
+    elif {Doubt.WRONG_LANGUAGE, Doubt.OTHER_LANGUAGE} & trust.doubts(*result.reasons):
         give_up(state, "their-wrong-language")
     else:
         give_up(state, "not-understood", retry=asks)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from device_app.audio import HEARING_RATE_HZ, Samples
 from device_app.hear.gate import Piece, SpeechGate
-from device_app.hear.recognizer import Recognizer
+from device_app.hear.recognizer import Recognizer, without_audio
 from device_app.turn import Hearing, TurnResult
 
 Conclude = Callable[[Sequence[Hearing]], TurnResult]
@@ -76,8 +76,7 @@ class Listening:
             if self._recognizer.streams:
                 self._catch_up()
             if piece.ends_stretch and self._stretch:
-                # The means of rescoring hold the encoded audio, which a long answer cannot afford for every stretch.
-                self._finished.append(dataclasses.replace(self._hear(), force=None, alternatives=None))
+                self._finished.append(without_audio(self._hear()))
                 self._stretch = []
         self._hearing_s += time.perf_counter() - started_s
 

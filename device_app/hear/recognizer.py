@@ -1,6 +1,7 @@
 """The seam that every recognizer fits."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Protocol
 
 from device_app.audio import Samples
@@ -30,3 +31,9 @@ def hear(recognizer: Recognizer, samples: Samples) -> Hearing:
     """One whole stretch."""
     recognizer.feed(samples)
     return recognizer.finish()
+
+
+def without_audio(hearing: Hearing) -> Hearing:
+    """Its deferred parts hold the encoded audio, which a long answer cannot afford for every stretch."""
+    english = hearing.english() if hearing.english else None
+    return replace(hearing, force=None, alternatives=None, english=(lambda: english) if english else None)

@@ -3,6 +3,8 @@
 import json
 import math
 from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from device_app.hear.mel import HOP, log_mel
 from device_app.hear.whisper_vocabulary import Vocabulary
 from device_app.hear.word_model import WordGuide, load_word_model
 from device_app.neural.search import Scored, Search
-from device_app.neural.transformer import PADDING_STRIDE, PrefixTree, Transformer
+from device_app.neural.transformer import PADDING_STRIDE, Floats, PrefixTree, Transformer
 from device_app.packs.pack import Model, Side
 from device_app.turn import DEFAULT_THRESHOLD, Doubt, Hearing, Hypothesis, Reason
 
@@ -44,6 +46,7 @@ class WhisperRecognizer:
             settings = json.loads((model.folder / SETTINGS_FILE).read_bytes())
             self.vocabulary = Vocabulary(model.folder)
             self._prompt = self.vocabulary.prompt(settings["language"])
+            self._translation_prompt = self.vocabulary.prompt(settings["language"], "translate")
             self._mel_bands: int = settings["mel_bands"]
         except (OSError, ValueError, KeyError) as error:
             raise PackError(f"The model in {model.folder} is damaged: run `dragoman setup` again.") from error
@@ -91,8 +94,10 @@ class WhisperRecognizer:
         is_noise = self._calibration.speech and chance(self._calibration.speech, evidence) < DEFAULT_THRESHOLD
         doubts = (_ONLY_NOISE,) if is_noise else ()
         is_word = self.word_model.is_ordinary if self.word_model else None
+        bias = self.vocabulary.english_bias
+        english = None if bias is None else cache(partial(self._in_english, search, bias))
         return Hearing(
-            best, speech_s, confidence, languages, alternatives, force, evidence, near_misses, is_word, doubts
+            best, speech_s, confidence, languages, alternatives, force, evidence, near_misses, is_word, doubts, english
         )
 
     def expect(self, words: Collection[str]) -> None:
@@ -107,6 +112,11 @@ class WhisperRecognizer:
         tree = PrefixTree(self._transformer, self._transformer.encode(mel=mel[None]), self.vocabulary.token_bias)
         max_tokens = min(math.ceil((duration_s + 1) * _TOKENS_A_SECOND), _MAX_TOKENS)
         return Search(tree, self._prompt, self.vocabulary.end, max_tokens)
+
+    def _in_english(self, search: Search, bias: Floats) -> Hypothesis:
+        scored = replace(search, tree=search.tree.restarted(bias), prompt=self._translation_prompt).greedy()
+        text = self.vocabulary.decode(scored.tokens) if scored.ended else ""
+        return Hypothesis(text, scored.total, len(scored.log_probs), min(scored.log_probs, default=0.0))
 
     def _hypothesis(self, scored: Scored) -> Hypothesis:
         text = self.vocabulary.decode(scored.tokens)

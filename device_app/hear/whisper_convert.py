@@ -52,7 +52,8 @@ def convert_whisper(
     checkpoint = Checkpoint(source_folder, adaptation / DELTA_FILE if adaptation else None)
     with converting(checkpoint, target_folder) as converter:
         converter.write_encoder(padding)
-        converter.write_decoder(write_vocabulary(source_folder, target_folder, options["alphabet"]))
+        kept = write_vocabulary(source_folder, target_folder, options["alphabet"], options.get("translates", False))
+        converter.write_decoder(kept)
     bands = checkpoint.config["num_mel_bins"]
     settings = {"format": FORMAT, "language": options.get("language", language), "mel_bands": bands}
     (target_folder / SETTINGS_FILE).write_text(json.dumps(settings), encoding="ascii")

@@ -16,6 +16,7 @@ VOCABULARY_FILE = "vocabulary.json"
 _WORD_PATTERN = r"""'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"""
 # No brackets or notes: with them Whisper describes sounds, as in "[music]".
 _IN_EVERY_LANGUAGE = r"0-9 .,?!:%\-"
+_ENGLISH_ALPHABET = "A-Za-z'$"
 _TIMESTAMP = re.compile(r"<\|\d+\.\d+\|>")
 _LANGUAGE = re.compile(r"<\|[a-z]{2,3}\|>")
 _OFF_ALPHABET_BIAS = -30.0
@@ -33,17 +34,20 @@ class Vocabulary:
         self.languages = {name[2:-2]: id_ for name, id_ in self.specials.items() if _LANGUAGE.fullmatch(name)}
         self.token_bias: Floats = np.zeros(len(self.pieces) + len(self.specials), np.float32)
         self.token_bias[stored["off_alphabet"]] = _OFF_ALPHABET_BIAS
+        self.english_bias: Floats | None = None
+        """In place of `token_bias`, for Whisper's own translation. None if the English tokens were left out."""
+        if "off_english" in stored:
+            self.english_bias = np.zeros_like(self.token_bias)
+            self.english_bias[stored["off_english"]] = _OFF_ALPHABET_BIAS
         ranks = {piece: rank for rank, piece in enumerate(self.pieces)}
         self._encoding = tiktoken.Encoding("whisper", pat_str=_WORD_PATTERN, mergeable_ranks=ranks, special_tokens={})
 
-    def prompt(self, language: str) -> Tokens:
+    def prompt(self, language: str, task: str = "transcribe") -> Tokens:
         if language not in self.languages:
             raise PackError(
                 f"Whisper has no language '{language}': name a related one, of {', '.join(self.languages)}."
             )
-        return tuple(
-            self.specials[f"<|{name}|>"] for name in ("startoftranscript", language, "transcribe", "notimestamps")
-        )
+        return tuple(self.specials[f"<|{name}|>"] for name in ("startoftranscript", language, task, "notimestamps"))
 
     def encode(self, text: str) -> Tokens:
         return tuple(self._encoding.encode_ordinary(" " + text.strip()))
@@ -53,20 +57,25 @@ class Vocabulary:
         return text.decode(errors="ignore").strip()
 
 
-def write_vocabulary(source: Path, target: Path, alphabet: str) -> list[int]:
+def write_vocabulary(source: Path, target: Path, alphabet: str, translates: bool = False) -> list[int]:
     """Keeps the tokens that can be part of a text in `alphabet`, a regex class body. Returns their original ids."""
     tokenizer = json.loads((source / "tokenizer.json").read_bytes())
     specials = {
         token["content"]: token["id"] for token in tokenizer["added_tokens"] if not _TIMESTAMP.match(token["content"])
     }
     pieces = _as_bytes({piece: id_ for piece, id_ in tokenizer["model"]["vocab"].items() if piece not in specials})
-    fits = _alphabet_pattern(f"{alphabet}{_IN_EVERY_LANGUAGE}").fullmatch
+    alphabets = {"off_alphabet": alphabet} | ({"off_english": _ENGLISH_ALPHABET} if translates else {})
+    fitting = {name: _alphabet_pattern(letters + _IN_EVERY_LANGUAGE).fullmatch for name, letters in alphabets.items()}
     # Every single byte stays, so that any text can still be scored.
-    kept = sorted(id_ for id_, piece in pieces.items() if len(piece) == 1 or (piece and fits(piece)))
+    kept = sorted(
+        id_
+        for id_, piece in pieces.items()
+        if len(piece) == 1 or (piece and any(fits(piece) for fits in fitting.values()))
+    )
     stored = {
         "pieces": [pieces[id_].decode("latin-1") for id_ in kept],
         "specials": list(specials),
-        "off_alphabet": [index for index, id_ in enumerate(kept) if not fits(pieces[id_])],
+        **{name: [index for index, id_ in enumerate(kept) if not fits(pieces[id_])] for name, fits in fitting.items()},
     }
     (target / VOCABULARY_FILE).write_text(json.dumps(stored), encoding="ascii")
     return [*kept, *specials.values()]

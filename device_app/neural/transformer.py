@@ -59,6 +59,10 @@ class PrefixTree:
         self._lineage: dict[Tokens, list[int]] = {(): []}
         self._log_probs: dict[Tokens, Floats] = {}
 
+    def restarted(self, token_bias: Floats) -> "PrefixTree":
+        """An empty tree for the same input."""
+        return PrefixTree(self._model, self._fixed_inputs, token_bias)
+
     def __contains__(self, prefix: Tokens) -> bool:
         return prefix in self._log_probs
 

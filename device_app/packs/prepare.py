@@ -7,6 +7,8 @@ from device_app.errors import PackError
 from device_app.packs.manifest import Candidate
 from device_app.packs.pack import Model, Pack
 
+_WHISPER_OPTIONS = ("language", "alphabet", "translates")
+
 
 @dataclass(frozen=True)
 class Conversion:
@@ -25,7 +27,10 @@ def conversion_key(candidate: Candidate) -> list[object] | None:
     if candidate.backend == "whisper":
         from device_app.hear import whisper_convert
 
-        return [whisper_convert.FORMAT, candidate.options.get("language"), candidate.options.get("alphabet")]
+        return [
+            whisper_convert.FORMAT,
+            *(candidate.options[name] for name in _WHISPER_OPTIONS if name in candidate.options),
+        ]
     if candidate.backend == "piper":
         from device_app.speak import piper
 

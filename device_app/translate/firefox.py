@@ -17,6 +17,7 @@ class FirefoxTranslator:
     def __init__(self, model: Model, direction: Direction) -> None:
         self._folder = model.folder
         self._direction = direction
+        self._variety: str = model.options.get("variety", "")
         with self._guarded():
             source = _read(model.folder, "srcvocab*.spm", "vocab*.spm")
             target = _read(model.folder, "trgvocab*.spm", "vocab*.spm")
@@ -31,7 +32,7 @@ class FirefoxTranslator:
             # Plain `translate` cuts long input without a word.
             translation = self._engine.translate_long(written)
         unknown = [word for word in written.split() if self._pieces.unk_id() in self._pieces.encode(word)]
-        return FreeTranslation(translation.strip(), None, tuple(unknown))
+        return FreeTranslation(translation.strip(), None, tuple(unknown), self._variety)
 
     @contextlib.contextmanager
     def _guarded(self) -> Iterator[None]:

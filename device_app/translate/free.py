@@ -7,7 +7,7 @@ from device_app.check import check_free_translation
 from device_app.decide.trust import UNSCORED_CONFIDENCE
 from device_app.language import Language
 from device_app.translate.translator import FreeTranslation, Translator
-from device_app.turn import Doubt, Reason
+from device_app.turn import Doubt, Hearing, Reason
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,24 @@ def translate_freely(text: str, translators: Sequence[Translator], source: Langu
     return Checked(checked.text, max(checked.confidence, opinion.confidence), reasons)
 
 
+def recognizers_translation(hearings: Sequence[Hearing], source: Language, target: Language) -> Checked | None:
+    """Whisper's own, into English. It is fluent whatever it heard, so it is never sure."""
+    if any(doubt.doubt is Doubt.OTHER_LANGUAGE for hearing in hearings for doubt in hearing.doubts):
+        return None
+    texts = [hearing.english().text if hearing.english else "" for hearing in hearings]
+    if not all(texts):
+        return None
+    heard = " ".join(hearing.best.text for hearing in hearings)
+    return _checked(heard, FreeTranslation(" ".join(texts)), source, target)
+
+
 def _checked(text: str, translation: FreeTranslation, source: Language, target: Language) -> Checked:
     reasons = check_free_translation(text, translation.text, source, target)
     if translation.unknown_words:
         words = ", ".join(f"'{word}'" for word in translation.unknown_words)
         reasons += (Reason(Doubt.UNKNOWN_WORD, f"the translator does not know {words}"),)
+    if translation.variety:
+        reasons += (Reason(Doubt.OTHER_VARIETY, f"this is {translation.variety}, not {target.name}"),)
     if translation.confidence is None:
         doubt = Reason(Doubt.UNSCORED, "the translator cannot say how sure it is")
         return Checked(translation.text.strip(), UNSCORED_CONFIDENCE, (*reasons, doubt))

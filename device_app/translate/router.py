@@ -10,7 +10,7 @@ from device_app.decide import decide, transcript_trust
 from device_app.phrasebook import Phrasebook
 from device_app.phrasebook.danger import find_danger
 from device_app.phrasebook.match import Match, Matcher
-from device_app.translate.free import translate_freely
+from device_app.translate.free import Checked, recognizers_translation, translate_freely
 from device_app.translate.sentences import sentences, transcript_of, with_pauses
 from device_app.translate.translator import Translator
 from device_app.turn import (
@@ -141,6 +141,10 @@ class Router:
             sure = [part for part in parts if decide(part, context)[0] is Decision.SPEAK]
             if sure and len(sure) < len(parts) and not corrected:
                 return _usable([_joined(sure, confidence, (*reasons, _GAPS))], context) + whole
+        elif own := recognizers_translation(hearings, rules, self._book.languages[self._book.other_language(language)]):
+            whole = [_joined([self._free_candidate(transcript_of(hearings), own, language)], confidence, reasons)]
+            if _usable(whole, context):
+                return whole
         if trusted := matcher.trusted():
             part = self.candidate(replace(trusted, confidence=confidence, reasons=(*reasons, _GAPS)), language, context)
             return _usable([part], context) + whole
@@ -157,8 +161,11 @@ class Router:
             if known.reasons == doubts:
                 return known
         free = translate_freely(text, translators, book.languages[language], book.languages[other])
-        translation, meaning = Utterance(other, (Clause(free.text),)), Utterance(language, (Clause(text),))
-        return Candidate(translation, meaning, Route.NEURAL, free.confidence, free.reasons + doubts)
+        return self._free_candidate(text, replace(free, reasons=free.reasons + doubts), language)
+
+    def _free_candidate(self, text: str, free: Checked, language: str) -> Candidate:
+        translation = Utterance(self._book.other_language(language), (Clause(free.text),))
+        return Candidate(translation, Utterance(language, (Clause(text),)), Route.NEURAL, free.confidence, free.reasons)
 
     def _danger(self, hearings: Sequence[Hearing], language: str, context: Context) -> Candidate | None:
         matcher = self._matcher(with_pauses(hearings, self._book.languages[language]), language, context)

@@ -11,6 +11,8 @@ class FreeTranslation:
     """Chance that it keeps the meaning, from 0 to 1; None where the back end has no calibrated score."""
     unknown_words: tuple[str, ...] = ()
     """Source words that the model does not know, or that did not arrive."""
+    variety: str = ""
+    """What it is written in, such as Standard Arabic, if that is not the pack's own language."""
 
 
 class Translator(Protocol):
