@@ -11,7 +11,7 @@ from device_app.turn import Decision, Hearing, Hypothesis
 from dragoman_build.evaluation.traps import is_right, read_traps, without_scores
 from tests.rigs.text_pack import shipped_book
 
-TRAPS = read_traps(Path(__file__).parents[2] / "build/corpora/traps.tsv")
+TRAPS = read_traps(Path(__file__).parents[2] / "build/corpora/traps/en-fa.tsv")
 
 
 def as_typed(text):
