@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import regex
 
-from device_app.language.rules import Rules
+from device_app.language.rules import Rules, rewrite
 from device_app.language.words import Words
 
 MAX_DIGITS = 24
@@ -54,15 +54,20 @@ class Numbers:
         self._ordinal_marks = frozenset(rules.words("numbers.ordinal_marks"))
         self._units_first = rules.get("numbers.units_first", False)
         self._pairs = rules.get("numbers.pairs", False)
+        self._short_scales = rules.get("numbers.short_scales", False)
+        self._digit_by_digit = rules.pattern("numbers.digit_by_digit")
+        self._before_saying = rules.rewrites("numbers.before_saying", whole_words=False)
+        self._after_saying = rules.rewrites("numbers.after_saying", whole_words=False)
         self._say: dict[str, str] = rules.get("numbers.say")
         self._bases = sorted((int(base) for base in self._say if base.isdigit()), reverse=True)
 
     def find(self, words: Words) -> list[Number]:
         """Each number at its full length, in order."""
         found: list[Number] = []
+        strings = {start: end for start, end, _ in words.find(self._digit_by_digit)}
         place = 0
         while place < len(words):
-            number = self._read(words, place)
+            number = self._read_string(words, place, strings.get(place, place)) or self._read(words, place)
             found += [number] if number else []
             place = number.end if number else place + 1
         return found
@@ -82,9 +87,16 @@ class Numbers:
                 digits = number.digits + following.digits
                 yield Number(number.start, following.end, Decimal(digits), digits, guessed=number.value < 13)
 
+    def in_context(self, text: str) -> str:
+        """Rewrites the digits that are said in a special way beside certain words, as a year may be."""
+        return rewrite(text, self._before_saying)
+
     def say(self, value: Decimal) -> str:
+        return rewrite(self._say_number(value), self._after_saying)
+
+    def _say_number(self, value: Decimal) -> str:
         if value < 0:
-            return self._say["negative"].format(number=self.say(-value))
+            return self._say["negative"].format(number=self._say_number(-value))
         whole, _, decimals = digits_of(value).partition(".")
         if not decimals:
             return self._say_whole(int(whole))
@@ -102,15 +114,24 @@ class Numbers:
         template = self._say[str(base)]
         if "{" not in template:
             return template
-        count, rest = divmod(value, 10 ** (len(str(base)) - 1))
+        unit = 10 ** (len(str(base)) - 1)
+        count, rest = divmod(value, unit)
         template = str(_OPTIONAL.sub(r"\1" if rest else "", template))
-        return template.format(count=self._say_whole(count), rest=self._say_whole(rest))
+        said = self._say.get("gap", "{rest}") if rest * 10 < unit else "{rest}"
+        return template.format(count=self._say_whole(count), rest=said.format(rest=self._say_whole(rest)))
+
+    def _read_string(self, words: Words, start: int, end: int) -> Number | None:
+        digits = "".join(str(self._words.get(word, word)) for word in words.words[start:end])
+        return Number(start, end, Decimal(digits), digits) if digits.isdecimal() else None
 
     def _read(self, words: Words, start: int) -> Number | None:
         first = words.words[start]
         parts, end = self._whole(words, start)
         if not parts and first not in self._points:
             return None
+        if self._short_scales and len(parts) > 1 and parts[-1] < 10:
+            # A digit straight after a scale counts the next scale down: "three hundred five" is 350.
+            parts[-1] *= self._scales.get(words.words[end - 2], Decimal(10)) / 10
         value, end = self._decimals(words, sum(parts, Decimal(0)), end)
         if end == start:
             return None

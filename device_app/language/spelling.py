@@ -1,12 +1,14 @@
 """Makes the many ways to write the same words compare equal."""
 
 import unicodedata
+from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
 
 import regex
 
 from device_app.language.inflection import Inflection, Verb
 from device_app.language.rules import NUMBER_SLOT, SLOT, Rules, rewrite
+from device_app.language.tables import read_table
 from device_app.language.words import COMMA, QUESTION, STOP, Words
 
 _CACHED_WORDS = 8192
@@ -36,9 +38,9 @@ _DASH = regex.compile(r"(?<!\d) -+ | -+ (?!\d)|--+")
 class _Letters(dict[int, str]):
     """A table for `str.translate` that works out each character when it is first met."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, standards: Mapping[str, str]) -> None:
         super().__init__()
-        self._forms: dict[str, str] = _MARKS | rules.get("spelling.letters", {})
+        self._forms: dict[str, str] = {**_MARKS, **standards} | rules.get("spelling.letters", {})
         self._ignored = rules.compile(rules.get("spelling.ignored", "(?!)"), whole_words=False)
 
     def __missing__(self, code: int) -> str:
@@ -59,8 +61,15 @@ class _Letters(dict[int, str]):
 class Spelling:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._letters = _Letters(rules)
-        self._token = regex.compile(_TOKEN.format(unspaced=rules.get("spelling.unspaced", "(?!)")), regex.VERBOSE)
+        table = rules.get("spelling.table", "")
+        rows = read_table(rules.folder / table, ("standard", "others")) if table else ()
+        self._other_letters = {row["standard"]: row["others"] for _, row in rows}
+        self._standard_letters = {other: new for new, others in self._other_letters.items() for other in others}
+        self._letters = _Letters(rules, self._standard_letters)
+        unspaced = rules.get("spelling.unspaced", "(?!)")
+        self._token = regex.compile(_TOKEN.format(unspaced=unspaced), regex.VERBOSE)
+        self._written_word = regex.compile(rf"{unspaced}\p{{P}}*|(?:(?!{unspaced})\S)+")
+        self._unwritten_space = regex.compile(rf"(?<={unspaced}\p{{P}}*) | (?={unspaced})")
         self._rewrites = rules.rewrites("spelling.rewrites")
         self._raw_rewrites = rules.rewrites("spelling.raw_rewrites", whole_words=False)
         self._endings = rules.rewrites("spelling.endings")
@@ -82,6 +91,25 @@ class Spelling:
     def tokens(self, characters: str) -> list[str]:
         tokens = self._token.findall(_DASH.sub(" , ", characters) if "-" in characters else characters)
         return [COMMA if token == ":" or token.startswith("..") else token for token in tokens]
+
+    def split(self, text: str) -> list[str]:
+        """Its words as they are written, with their marks. In a script without spaces, each letter is one."""
+        return self._written_word.findall(text)
+
+    def join(self, words: Iterable[str]) -> str:
+        """With spaces only where the script has them."""
+        return self._unwritten_space.sub("", " ".join(words))
+
+    def in_standard_letters(self, text: str) -> str:
+        """By `spelling.table` alone."""
+        return "".join(self._standard_letters.get(letter, letter) for letter in text)
+
+    def in_letters_of(self, text: str, model: str) -> str:
+        """In the other forms from `spelling.table`, if `model` is mostly written in those."""
+        others, standards = (
+            sum(map(forms.__contains__, model)) for forms in (self._standard_letters, self._other_letters)
+        )
+        return "".join(self._other_letters.get(letter, letter)[0] for letter in text) if others > standards else text
 
     def words(self, text: str) -> Words:
         return self.standard_words(self.prepare(text))
