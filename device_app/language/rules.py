@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 import regex
 
 from device_app.errors import PackError
-from device_app.language.tables import listed, read_text
+from device_app.language.tables import listed
+from device_app.text_files import read_text
 
 FILE_NAME = "language.toml"
 FORMAT = 1
@@ -33,7 +34,7 @@ class Rules:
         self.folder = folder
         self.path = folder / FILE_NAME
         try:
-            self._data = tomllib.loads(read_text(self.path))
+            self._data = tomllib.loads(read_text(self.path, fault=PackError))
         except tomllib.TOMLDecodeError as error:
             raise PackError(f"{self.path}: {error}.") from error
         if self._data.get("format") != FORMAT:

@@ -6,22 +6,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from device_app.errors import PackError
+from device_app.text_files import read_lines
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
 
 
-def read_text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise PackError(f"{path}: {error.strerror}. Run 'dragoman setup' again.") from error
-    except UnicodeDecodeError as error:
-        raise PackError(f"{path} is not UTF-8: save it as UTF-8 text.") from error
-
-
 def read_table(path: Path, required: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row, after its place as `file:line`. Cells missing from the end of a row are empty."""
-    header, *lines = read_text(path).split("\n")
+    header, *lines = read_lines(path, fault=PackError)
     columns = [name.strip().lower() for name in header.split("\t")]
     if missing := [name for name in required if name not in columns]:
         advice = "It must be the first line, with tabs between the columns and no quotes."
