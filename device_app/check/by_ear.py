@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from device_app.check import meanings_differ
 from device_app.language import Language
-from device_app.language.meaning import NEGATION, NUMBER
+from device_app.language.meaning import NEGATION, NUMBER, TRIP
 from device_app.turn import DEFAULT_THRESHOLD, ENGLISH, Doubt, Hearing, Hypothesis, Reason
 
 MARGIN = 2.0
@@ -18,7 +18,6 @@ MARGIN = 2.0
 # By this much, other ordinary words may sound better than the phrase and still be taken for a mishearing of it.
 _SLIP = 3.0
 _SLIPS_TOGETHER = 10.0
-_PREPOSITION = "trip"
 _SLIPPED_LETTERS = 2
 _GARBLED_LETTERS = 4
 _UNEXPLAINED_LETTERS = 6
@@ -51,8 +50,8 @@ def rival_doubts(hearing: Hearing, chosen: Hypothesis, others: Iterable[str], la
         return ()
     floor = chosen.log_prob - MARGIN
     # The audio cannot tell "two" from "to"; only the words around it can, and the recognizer has weighed those.
-    sound = language.sound_key(chosen.text)
-    texts = {in_style(text, chosen.text, language) for text in others if language.sound_key(text) != sound}
+    sound = language.sound_key(chosen.text, exact=True)
+    texts = {in_style(text, chosen.text, language) for text in others if language.sound_key(text, exact=True) != sound}
     close = [rival for rival in hearing.force(sorted(texts), floor) if (rival.log_prob or 0) > floor]
     rival = max(close, key=lambda rival: rival.log_prob or 0, default=None)
     return (Reason(Doubt.AMBIGUOUS, f"it may have been '{rival.text}'"),) if rival else ()
@@ -62,16 +61,16 @@ def contrary_doubts(
     hearing: Hearing, chosen: Hypothesis, language: Language, in_domain: Callable[[str], bool]
 ) -> tuple[Reason, ...]:
     """Where the transcript is not `chosen`, each difference must be a likely slip, and not some other real sentence."""
-    heard, ours = hearing.best.text.split(), chosen.text.split()
+    heard, ours = map(language.spelling.split, (hearing.best.text, chosen.text))
     steps = difflib.SequenceMatcher(None, [*map(language.fold, ours)], [*map(language.fold, heard)], autojunk=False)
-    sound, key = language.sound_key(chosen.text), language.key(chosen.text)
+    sound, key = language.sound_key(chosen.text, exact=True), language.key(chosen.text)
     # Whisper can skip words that it cannot make out at almost no cost, so scores alone would let "except ..." go.
-    if len(language.sound_key(hearing.best.text)) - len(sound) > _UNEXPLAINED_LETTERS:
+    if len(language.sound_key(hearing.best.text, exact=True)) - len(sound) > _UNEXPLAINED_LETTERS:
         return (Reason(Doubt.AMBIGUOUS, "more was said than this phrase"),)
     leads = {}
     for kind, start, end, first, last in steps.get_opcodes():
         text = in_style(" ".join([*ours[:start], *heard[first:last], *ours[end:]]), hearing.best.text, language)
-        other_sound = language.sound_key(text)
+        other_sound = language.sound_key(text, exact=True)
         distance = Levenshtein.distance(other_sound, sound)
         # The phrase must explain all of the audio, even a part that was garbled.
         unexplained = abs(len(other_sound) - len(sound)) > _SLIPPED_LETTERS + (kind == "replace")
@@ -101,7 +100,7 @@ def _changes_a_feature(text: str, chosen: str, language: Language, ordinary: boo
         {(found.kind, found.values) for found in language.meaning.mentions(language.words(each)) if found.sure}
         for each in (text, chosen)
     )
-    added = {kind for kind, _ in ours - theirs} - {_PREPOSITION}
+    added = {kind for kind, _ in ours - theirs} - {TRIP}
     return bool(added & {NUMBER, NEGATION}) or (ordinary and (bool(added) or meanings_differ(text, chosen, language)))
 
 
@@ -118,12 +117,13 @@ def _may_be_meant(
 def in_style(text: str, model: str, language: Language) -> str:
     """`text`, spelt and punctuated as `model` is wherever they agree, so that only their real difference is scored."""
     if not any(map(str.isdigit, model)):
-        text = _NUMBER.sub(lambda number: language.number_words(number[0]), text)
-    ours, theirs = (words.split() for words in (regex.sub(r"(?<!\d)[^\P{P}'’-]|[^\P{P}'’-](?!\d)", " ", text), model))
+        text = _NUMBER.sub(lambda number: language.number_words(number[0]), language.numbers.in_context(text))
+    text = language.spelling.in_letters_of(text, model)
+    ours, theirs = map(language.spelling.split, (regex.sub(r"(?<!\d)[^\P{P}'’-]|[^\P{P}'’-](?!\d)", " ", text), model))
     our_keys, their_keys = ([*map(language.fold, words)] for words in (ours, theirs))
     for first, other, size in difflib.SequenceMatcher(None, our_keys, their_keys, autojunk=False).get_matching_blocks():
         ours[first : first + size] = theirs[other : other + size]
-    styled: str = _CLOSING_MARKS.sub("", " ".join(ours), count=1) + _closing(model)
+    styled: str = _CLOSING_MARKS.sub("", language.spelling.join(ours), count=1) + _closing(model)
     return styled[:1].upper() + styled[1:] if model[:1].isupper() else styled
 
 
@@ -142,6 +142,6 @@ def _language_doubts(hearing: Hearing, language: Language, other: Language) -> S
         return [Reason(Doubt.WRONG_LANGUAGE, f"this is {other.name}, not {language.name}")]
     if own < _OWN_LANGUAGE and long_enough:
         # Given another language, the English model may translate it, fluently and wrongly.
-        doubt = Doubt.WRONG_LANGUAGE if language.code == ENGLISH else Doubt.UNCLEAR
+        doubt = Doubt.WRONG_LANGUAGE if language.code == ENGLISH else Doubt.OTHER_LANGUAGE
         return [Reason(doubt, f"possibly another language than {language.name}")]
     return []

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from device_app.check.sample import Sample
 from device_app.language.clauses import Cue
-from device_app.language.meaning import NEGATION, Mention
+from device_app.language.meaning import NEGATION, TRIP, Mention
 
 _MUST_ARRIVE = {
     "answer": "the answer '{}'",
@@ -26,9 +26,9 @@ _MUST_ARRIVE = {
 """Any other kind is a set of opposites: it may be left unsaid, but not exchanged for another of its kind."""
 _IN_SEQUENCE = ("side", "answer", "day")
 _IMPLIED = "implied"
-_OWN_CHECK = frozenset({"number", NEGATION, _IMPLIED, "drug", "count", "trip", "routine"})
+_OWN_CHECK = frozenset({"number", NEGATION, _IMPLIED, "drug", "count", TRIP, "routine"})
 _ANCHORS = ("place", "unit", "routine")
-_ANCHOR_WITHIN = {"order": 4, "trip": 2}
+_ANCHOR_WITHIN = {"order": 4, TRIP: 2}
 _SAME_DRUG = 75
 
 

@@ -16,8 +16,9 @@ _LONGEST_LOOP = 6
 
 def in_wrong_script(text: str, language: Language, other: Language) -> bool:
     """Whether it is written mostly in the other party's script. A name or two is not enough."""
-    own = sum(language.letters(word)[0] > 0 for word in text.split())
-    foreign = sum(language.letters(word)[0] == 0 and other.letters(word)[0] > 0 for word in text.split())
+    words = [part for word in language.spelling.split(text) for part in other.spelling.split(word)]
+    own = sum(language.letters(word)[0] > 0 for word in words)
+    foreign = sum(language.letters(word)[0] == 0 and other.letters(word)[0] > 0 for word in words)
     return foreign > 2 * own
 
 
@@ -39,10 +40,10 @@ def form_faults(source: Sample, translation: Sample) -> Iterator[str]:
 
 def _has_foreign_words(source: Sample, translation: Sample) -> bool:
     """A name or an abbreviation may pass through as it is."""
-    letters = translation.language.letters
-    foreign = [word.strip(".,!?،؟") for word in translation.text.split() if letters(word)[1]]
+    letters, words = translation.language.letters, translation.language.spelling.split(translation.text)
+    foreign = [word.strip(".,!?،؟。，！？") for word in words if letters(word)[1]]
     passed = all(not word.islower() and word != word.lower() and word in source.text for word in foreign)
-    return bool(foreign) and not (passed and len(foreign) * 2 <= len(translation.text.split()))
+    return bool(foreign) and not (passed and len(foreign) * 2 <= len(words))
 
 
 def length_of(sample: Sample) -> float:

@@ -8,12 +8,14 @@ from functools import lru_cache
 
 from device_app.check.sample import Sample
 from device_app.language import Language
+from device_app.language.affixes import Affixes, Split
 from device_app.language.words import Words
 
 Topic = tuple[str, str]
 """A group and one of its values: ("symptom", "fever")."""
 
 _LONGEST_ENTRY = 4
+_SHORTEST_STEM = 2
 _SHORTEST_IN_COMPOUND = 3
 _STEM = "§"
 _NOBODY = "none"
@@ -36,7 +38,7 @@ _MARKS = {"?": Weight.ANSWERS, "!": Weight.NEEDED}
 class Found:
     topics: frozenset[Topic]
     weight: Weight
-    entry: str
+    split: Split
     start: int
     end: int
 
@@ -55,9 +57,7 @@ class Topics:
                     self._topics[entry].add((group, value))
                     self._weights[entry] = max(self._weights[entry], _MARKS.get(marked[-1], Weight.KEPT))
         self.known = frozenset[Topic]().union(*self._topics.values())
-        self._endings = frozenset(rules.words("meaning.topic_endings"))
-        self._longest_ending = max(map(len, self._endings), default=0)
-        self._restored = ("", *rules.words("meaning.dropped_letters"))
+        self._affixes = Affixes(rules, sorted(dict.fromkeys(rules.words("meaning.topic_endings")), key=len))
         self._owners = {owner: rules.compile(source) for owner, source in rules.get("meaning.owners", {}).items()}
 
     def find(self, words: Words) -> list[Found]:
@@ -65,17 +65,18 @@ class Topics:
         matches = []
         for start in range(len(words)):
             for end in range(start + 1, min(start + _LONGEST_ENTRY, len(words)) + 1):
-                matches += [(start, end, entry) for entry in self._entries(words.words[start:end])]
+                matches += [(start, end, split) for split in self._entries(words.words[start:end])]
                 if words.pauses[end]:
                     break
         found: list[Found] = []
-        for start, end, entry in sorted(matches, key=lambda match: match[0] - match[1]):
+        for start, end, split in sorted(matches, key=lambda match: match[0] - match[1]):
+            entry = split.stem
             around = [other for other in found if other.start <= start and end <= other.end]
             if any(other.topics >= self._topics[entry] for other in around):
                 continue
             conjugated = not entry.endswith(words.words[end - 1]) and self._spelling.verb(words.words[end - 1])
             weight = Weight.ANSWERS if around or conjugated else self._weights[entry]
-            found.append(Found(frozenset(self._topics[entry]), weight, entry, start, end))
+            found.append(Found(frozenset(self._topics[entry]), weight, split, start, end))
         return found
 
     def in_compounds(self, words: Words) -> Iterator[Topic]:
@@ -85,18 +86,15 @@ class Topics:
                 yield from self._topics.get(word[:size], ())
 
     def owners(self, words: Words, found: Found) -> frozenset[str]:
-        """Whose it is, by patterns that see the entry as `§`, with its ending still on it."""
-        ending = self._spelling.entry(words.words[found.start : found.end]).removeprefix(found.entry)
-        text = f"{words.between(0, found.start)} {_STEM}{ending} {words.between(found.end, len(words))}".strip()
+        """Whose it is, by patterns that see the entry as `§`, with its affixes still on it."""
+        word = f"{found.split.prefix}{_STEM}{found.split.ending}"
+        text = f"{words.between(0, found.start)} {word} {words.between(found.end, len(words))}".strip()
         return frozenset(owner for owner, pattern in self._owners.items() if pattern.search(text))
 
-    def _entries(self, words: tuple[str, ...]) -> Iterator[str]:
-        text = self._spelling.entry(words)
-        if text in self._topics:
-            yield text
-        for cut in range(1, min(self._longest_ending, len(words[-1]) - 2) + 1):
-            if text[-cut:] in self._endings:
-                yield from (stem for letter in self._restored if (stem := text[:-cut] + letter) in self._topics)
+    def _entries(self, words: tuple[str, ...]) -> Iterator[Split]:
+        room = max(len(words[-1]) - _SHORTEST_STEM, 0)
+        splits = self._affixes.splits(self._spelling.entry(words))
+        return (split for split in splits if split.stem in self._topics and len(split.ending) <= room)
 
 
 topics_of = lru_cache(_LANGUAGES_KEPT)(Topics)

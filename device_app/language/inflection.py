@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from device_app.language.rules import Rules
-from device_app.language.tables import listed, read_table
+from device_app.language.tables import expand_choices, listed, read_table
 
 
 @dataclass(frozen=True)
@@ -68,11 +68,12 @@ class Inflection:
 
 
 def _affixes(rules: Rules, table: Mapping[str, str]) -> dict[str, _Affix]:
-    """A key is `standard/other/...`, and its value the labels."""
+    """A key lists affixes, each as `standard/other/...`, and its value is their labels."""
     affixes: dict[str, _Affix] = {}
-    for spellings, labels in table.items():
-        forms = rules.plain(spellings).split("/")
-        affixes |= dict.fromkeys(forms, _Affix(forms[0], tuple(labels.split())))
+    for key, labels in table.items():
+        for spellings in (entry for item in rules.plain(key).split(",") for entry in expand_choices(item)):
+            forms = spellings.split("/")
+            affixes |= dict.fromkeys(forms, _Affix(forms[0], tuple(labels.split())))
     return affixes
 
 

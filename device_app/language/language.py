@@ -12,6 +12,7 @@ from device_app.language.clauses import Clauses
 from device_app.language.meaning import NEGATION, Meaning
 from device_app.language.numbers import Numbers, digits_of
 from device_app.language.paraphrase import Paraphrase
+from device_app.language.readings import Readings
 from device_app.language.rules import Pattern, Rules, rewrite
 from device_app.language.spelling import Spelling
 from device_app.language.words import Words
@@ -49,6 +50,10 @@ class Language:
         return NumberAgreement(self.rules)
 
     @cached_property
+    def readings(self) -> Readings:
+        return Readings(self.rules)
+
+    @cached_property
     def paraphrase(self) -> Paraphrase:
         return Paraphrase(self.rules, self.spelling, self.numbers)
 
@@ -72,9 +77,10 @@ class Language:
         """Equal for two texts that differ only in spelling, politeness and safe synonyms."""
         return "".join(step.symbol for step in self.paraphrase.row(self.paraphrase.reword(self.words(text))))
 
-    def sound_key(self, text: str) -> str:
+    def sound_key(self, text: str, exact: bool = False) -> str:
         """Roughly how it sounds: numbers in words, no spaces, and one letter for those that sound alike."""
-        spoken = "".join(self._in_words(word) for word in self.fold(text).split()).replace(" ", "")
+        words = self.numbers.in_context(self.fold(text)).split()
+        spoken = self.readings.sounds("".join(map(self._in_words, words)).replace(" ", ""), exact)
         return rewrite(spoken.translate(self.rules.alike), [*self._sounds, (_DOUBLED, r"\1")])
 
     def number_words(self, value: int | float | Decimal | str) -> str:
@@ -103,7 +109,7 @@ class Language:
 
     def to_latin(self, word: str) -> str:
         """A rough romanization of an unknown name."""
-        return rewrite(word, self._to_latin)
+        return rewrite(self.readings.spell(word), self._to_latin)
 
     def from_latin(self, latin: str) -> Clause:
         written = rewrite(latin, self._from_latin)

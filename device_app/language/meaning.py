@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from device_app.language.affixes import Affixes
 from device_app.language.numbers import Numbers, digits_of
 from device_app.language.paraphrase import LONGEST_ENTRY
 from device_app.language.rules import Rules
@@ -14,6 +15,8 @@ from device_app.language.words import Words
 
 NUMBER = "number"
 NEGATION = "negation"
+TRIP = "trip"
+"""The kind of "from" and "to"."""
 _UNSURE = "?"
 _Labelled = tuple[int, int, Sequence[str]]
 
@@ -39,6 +42,7 @@ class Meaning:
         self._idioms = rules.pattern("meaning.idioms")
         self._patterns = [(label, rules.compile(source)) for label, source in rules.get("meaning.patterns", {}).items()]
         self._endings = rules.words("meaning.endings")
+        self._affixes = Affixes(rules, self._endings)
         self._inflected = frozenset(rules.words("meaning.inflected"))
         self._table: dict[str, list[str]] = {}
         for kind, file in rules.get("meaning.terms", {}).items():
@@ -96,13 +100,13 @@ class Meaning:
             for end in range(start + 1, min(start + LONGEST_ENTRY, len(words)) + 1):
                 entry = self._spelling.entry(words.words[start:end])
                 ends_in_word = end == start + 1 or words.words[end - 1] not in self._endings
-                if labels := self._table.get(entry) or (ends_in_word and self._without_ending(entry)):
+                if labels := self._table.get(entry) or (ends_in_word and self._without_affixes(entry)):
                     yield start, end, labels
                 if words.pauses[end]:
                     break
 
-    def _without_ending(self, entry: str) -> list[str]:
-        stems = (entry.removesuffix(ending) for ending in self._endings if entry.endswith(ending))
+    def _without_affixes(self, entry: str) -> list[str]:
+        stems = (split.stem for split in self._affixes.splits(entry))
         labels = next((self._table[stem] for stem in stems if stem in self._table), [])
         return [label for label in labels if _kind(label) in self._inflected]
 
