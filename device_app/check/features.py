@@ -26,6 +26,7 @@ _MUST_ARRIVE = {
 """Any other kind is a set of opposites: it may be left unsaid, but not exchanged for another of its kind."""
 _IN_SEQUENCE = ("side", "answer", "day")
 _IMPLIED = "implied"
+_PLAIN = "plain"
 _OWN_CHECK = frozenset({"number", NEGATION, _IMPLIED, "drug", "count", TRIP, "routine"})
 _ANCHORS = ("place", "unit", "routine")
 _ANCHOR_WITHIN = {"order": 4, TRIP: 2}
@@ -79,7 +80,9 @@ def _possible_negations(sample: Sample, other: Sample) -> int:
     """A word such as "stop" can stand for a negation, unless the other text has its own. An answer cannot."""
     answers = {mention.start for mention in sample.sure("answer")}
     implied = [mention for mention in sample.mentions(_IMPLIED) if not mention.values & other.possible(_IMPLIED)]
-    return len(implied) + sum(mention.start not in answers for mention in sample.mentions(NEGATION))
+    # Some languages need a negation to say "until" or "only". One that used a plain word for it has no such excuse.
+    negations = [mention for mention in sample.mentions(NEGATION) if not mention.values & other.possible(_PLAIN)]
+    return len(implied) + sum(mention.start not in answers for mention in negations)
 
 
 def _anchored(sample: Sample, kind: str) -> set[tuple[str, str]]:
