@@ -114,7 +114,7 @@ class Numbers:
         template = self._say[str(base)]
         if "{" not in template:
             return template
-        unit = 10 ** (len(str(base)) - 1)
+        unit = 10 ** (len(str(base)) - len(str(base).rstrip("0")))
         count, rest = divmod(value, unit)
         template = str(_OPTIONAL.sub(r"\1" if rest else "", template))
         said = self._say.get("gap", "{rest}") if rest * 10 < unit else "{rest}"
@@ -174,7 +174,9 @@ class Numbers:
             value = _in_digits(word)
         if value is None or not parts:
             return value
-        tens_after_units = self._units_first and joined and parts[-1] < 10 and _room(value) == 10
+        if self._units_first and not joined:
+            return None
+        tens_after_units = self._units_first and parts[-1] < 10 and _room(value) == 10
         return value if 0 < value < rooms[-1] or tens_after_units else None
 
     def _scaled_fraction(self, words: Words, end: int, parts: list[Decimal], start: int) -> tuple[Decimal, int] | None:
