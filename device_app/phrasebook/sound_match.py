@@ -70,7 +70,9 @@ class SoundReview:
             outweighed = confidence < min((hearing.confidence or 0) / 2, DEFAULT_THRESHOLD) and not reviewed
             if (confidence < _WORTH_OFFERING or outweighed) and (reviewed or not matches):
                 break
-            doubts = self._doubts(proposal, hearing, language) if not reviewed else (_ONLY_AN_ALTERNATIVE,)
+            doubts: tuple[Reason, ...] = (_ONLY_AN_ALTERNATIVE,)
+            if not reviewed:
+                doubts = (*self._doubts(proposal, hearing, language), *self._homophones(proposal, language, context))
             reviewed += [
                 replace(match, confidence=confidence, reasons=match.reasons + doubts) for match in proposal.matches
             ]
@@ -95,12 +97,13 @@ class SoundReview:
                 self._meaning(matches, language) != self._meaning(other, language) for _, other in ranked
             ):
                 ranked.append((said, matches))
-        sounds = [rules.sound_key(said.text) for said, _ in ranked]
+        sounds = [rules.sound_key(said.text, exact=True) for said, _ in ranked]
         for (said, found), sound in zip(ranked, sounds, strict=True):
             rivals = [
                 _score(other) for (other, _), other_sound in zip(ranked, sounds, strict=True) if other_sound != sound
             ]
-            evidence = _evidence(hearing, said, Levenshtein.distance(heard_sound, sound), len(heard_sound))
+            distance = Levenshtein.distance(heard_sound, rules.sound_key(said.text))
+            evidence = _evidence(hearing, said, distance, len(heard_sound))
             yield Proposal(found, said, evidence, _score(said) - max(rivals, default=-math.inf))
 
     def _scored_shortlist(self, hearing: Hearing, language: str, spelt: bool) -> Sequence[Hypothesis]:
@@ -108,7 +111,7 @@ class SoundReview:
         if not hearing.force or len(heard.text) > _LONGEST_CHARACTERS:
             return []
         index = self.book.sound_index(language)
-        if len(heard.text) <= _SHORT_CHARACTERS:
+        if len(heard.text) * rules.letter_weight <= _SHORT_CHARACTERS:
             # A word or two has too few letters to shortlist by, and its rivals cost little to score.
             alike, gap = index.shortlist(heard.text, _SHORT_SHORTLIST), _SHORT_GAP
         else:
@@ -138,6 +141,18 @@ class SoundReview:
             if not _is_nearly_urgent(proposal, hearing):
                 doubts += contrary_doubts(hearing, said, rules, partial(self._in_domain, language))
         return tuple(dict.fromkeys(doubts + rival_doubts(hearing, said, others, rules)))
+
+    def _homophones(self, proposal: Proposal, language: str, context: Context) -> Iterator[Reason]:
+        """Where two phrases sound exactly alike, a recognizer's spelling is only its guess."""
+        rules, said = self.book.languages[language], proposal.said.text
+        if not rules.readings.homophones_ask:
+            return
+        sound, meaning = rules.sound_key(said, exact=True), self._meaning(proposal.matches, language)
+        for alike in self.book.sound_index(language).shortlist(said, _SHORTLIST):
+            if rules.sound_key(alike.text, exact=True) == sound and rules.key(alike.text) != rules.key(said):
+                matches = Matcher(self.book, alike.text, language, context).whole()
+                if matches and self._meaning(matches, language) != meaning:
+                    yield Reason(Doubt.AMBIGUOUS, f"'{alike.text}' sounds the same")
 
     def _in_domain(self, language: str, word: str) -> bool:
         shipped, _ = self.book.indexes(language)
