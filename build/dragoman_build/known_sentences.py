@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from rapidfuzz import fuzz, process
 
@@ -31,12 +32,17 @@ def fillers(lines: Sequence[str], recorded: Iterable[str]) -> list[str]:
 
 def near_twin(sentence: str, vocabulary: Sequence[str], language: Language, pick: random.Random) -> str | None:
     """The sentence with one word added, dropped or changed, often to one that sounds alike."""
-    words = sentence.split()
+    words = language.spelling.split(sentence)
     place = pick.randrange(len(words))
-    alike = [word for word, _, _ in process.extract(words[place], vocabulary, scorer=fuzz.ratio, limit=12)]
+    read = partial(language.readings.sounds, exact=False)
+    alike = [
+        word for word, _, _ in process.extract(words[place], vocabulary, scorer=fuzz.ratio, processor=read, limit=12)
+    ]
     change = pick.choice(
         [[pick.choice(alike)]] * 2 + [[pick.choice(vocabulary)], [], [pick.choice(vocabulary), words[place]]]
     )
-    twin = " ".join([*words[:place], *change, *words[place + 1 :]])
-    differs = language.sound_key(twin) != language.sound_key(sentence) and language.key(twin) != language.key(sentence)
+    twin = language.spelling.join([*words[:place], *change, *words[place + 1 :]])
+    differs = language.sound_key(twin, exact=True) != language.sound_key(sentence, exact=True) and language.key(
+        twin
+    ) != language.key(sentence)
     return twin if twin and differs else None

@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import jiwer
 import numpy as np
+from opencc import OpenCC
 from rapidfuzz.distance import Levenshtein
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
@@ -14,18 +16,27 @@ from sacrebleu.metrics.ter import TER
 # Fixed here and not taken from a pack, so that no change to a pack's rules can change its own score.
 _LETTER_FORMS = str.maketrans("يىكأإٱةۀ", "ییکاااهه", "'’ـ")
 _IDEOGRAPH = re.compile("([\u3400-\u9fff])")
+_SPACE_BY_IDEOGRAPH = re.compile("(?<=[\u3400-\u9fff]) | (?=[\u3400-\u9fff])")
 _CHRF = CHRF()
+
+
+@cache
+def _simplifier() -> Callable[[str], str]:
+    """A recognizer writes Simplified or Traditional characters as it likes, and neither is a mishearing."""
+    convert: Callable[[str], str] = OpenCC("t2s").convert
+    return convert
 
 
 def normalize(text: str) -> str:
     kept = []
+    text = _simplifier()(text) if _IDEOGRAPH.search(text) else text
     for character in unicodedata.normalize("NFC", text).lower().translate(_LETTER_FORMS):
         category = unicodedata.category(character)
         if category == "Nd":
             kept.append(str(unicodedata.digit(character)))
         elif category not in ("Mn", "Cf"):
             kept.append(" " if category.startswith("P") else character)
-    return " ".join("".join(kept).split())
+    return _SPACE_BY_IDEOGRAPH.sub("", " ".join("".join(kept).split()))
 
 
 def sentence_key(text: str) -> str:
