@@ -30,8 +30,14 @@ Pairs = Sequence[tuple[str, str]]
 
 def aligned_runs(row: Mapping[str, str], rules: Pronunciation) -> Iterator[Pairs]:
     """A phrase whose romanization is word for word, cut at punctuation and at slots other than numbers."""
-    written = rules.spelling(_NUMBER_SLOT.sub(NUMBER, row["text"])).split()
-    spoken = _NUMBER_SLOT.sub(NUMBER, row.get("spoken", "")).split()
+    if row.get("text_f"):
+        yield from _runs(row["text_f"], row.get("spoken_f", ""), rules)
+    yield from _runs(row["text"], row.get("spoken", ""), rules)
+
+
+def _runs(text: str, romanized: str, rules: Pronunciation) -> Iterator[Pairs]:
+    written = rules.spelling(_NUMBER_SLOT.sub(NUMBER, text)).split()
+    spoken = _NUMBER_SLOT.sub(NUMBER, romanized).split()
     run: list[tuple[str, str]] = []
     for word, sound in zip(written, spoken, strict=True) if len(written) == len(spoken) else ():
         key = rules.key(word.strip(PUNCTUATION))
@@ -58,10 +64,19 @@ class Lexicon:
             keys = [PAUSE, *(key for key, _ in run), PAUSE]
             for before, (key, spoken), after in zip(keys, run, keys[2:], strict=False):
                 bare = spoken if rules.link_is_spelled.search(spoken) else rules.linked.sub("", spoken)
-                votes[key][bare] += 1
-                self._beside[before, key, ""] = self._beside["", key, after] = bare
+                alone = rules.alone(f"{key} {bare}").partition(" ")[2]
+                votes[key][alone] += 1
+                self._beside[before, key, ""] = alone
+                self._beside["", key, after] = alone if after == PAUSE else bare
         self._usual = {key: counts.most_common(1)[0][0] for key, counts in votes.items()}
         self._longest = max(map(len, self._usual), default=1)
+        commonest_last = sorted(votes, key=lambda key: votes[key].total()) if rules.alike else []
+        self._alike = {key.translate(rules.alike): key for key in commonest_last}
+
+    @property
+    def readings(self) -> Mapping[str, str]:
+        """Each known word's usual romanization."""
+        return self._usual
 
     def number_word(self, key: str) -> str | None:
         """How the word is said inside a number."""
@@ -81,6 +96,8 @@ class Lexicon:
         derived = self._derive(word, key)
         if spoken:
             return Entry(spoken, (listed[0] if listed else derived or Entry("")).kind)
+        if derived is None and (alike := self._alike.get(key.translate(self._rules.alike))):
+            return self.find(alike, before, after)
         return derived
 
     def split(self, text: str) -> list[str]:
@@ -105,11 +122,14 @@ class Lexicon:
         for rule in self._rules.affixes:
             prefixes = [prefix for prefix in rule.prefixes if key.startswith(prefix)]
             suffixes = [suffix for suffix in rule.suffixes if key.endswith(suffix)] if prefixes else []
-            for prefix, suffix in ((prefix, suffix) for prefix in prefixes for suffix in suffixes if prefix or suffix):
-                for base, stem, used in self._bases(key[len(prefix) : len(key) - len(suffix)], layers - 1):
+            for prefix, suffix in ((prefix, suffix) for prefix in prefixes for suffix in suffixes):
+                inner = key[len(prefix) : len(key) - len(suffix)]
+                if not (prefix or suffix or rule.drops_start or rule.drops_end):
+                    continue
+                for base, stem, used in self._bases(rule.drops_start + inner + rule.drops_end, layers - 1):
                     if base.kind in rule.on and rule.stem.search(base.spoken):
-                        spoken = rule.prefixes[prefix] + base.spoken + rule.suffixes[suffix]
-                        yield Entry(spoken, rule.gives or base.kind), stem, used + 1
+                        spoken = rule.prefixes[prefix] + rule.rewrites(base.spoken) + rule.suffixes[suffix]
+                        yield Entry(spoken, rule.gives or base.kind), stem if stem in inner else inner, used + 1
 
     def _bases(self, key: str, layers: int) -> Iterator[tuple[Entry, str, int]]:
         if key in self._listed:

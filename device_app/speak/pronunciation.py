@@ -58,6 +58,22 @@ class Affixes:
     suffixes: Mapping[str, str]
     stem: re.Pattern[str]
     """Must be found in the stem's romanization."""
+    drops_start: str
+    drops_end: str
+    """Letters of the known word that give way to the prefix and to the suffix."""
+    rewrites: Rewrites
+    """What happens to the stem's romanization."""
+
+
+@dataclass(frozen=True)
+class SpellingToSound:
+    letters: Mapping[str, tuple[str, ...]]
+    """Each letter's sounds, the usual one first."""
+    unwritten: tuple[str, ...]
+    """The vowels that may follow a letter with no letter of their own."""
+    pattern_letters: str
+    """Those that say something about a word's vowels. All others count as one."""
+    prefixes: Mapping[str, str]
 
 
 class Pronunciation:
@@ -70,9 +86,11 @@ class Pronunciation:
         self._written_rewrites = Rewrites(written.get("rewrites", ()))
         self.spaces = bool(written.get("spaces", True))
         self.joiner = str(written.get("joiner", ""))
+        self.alike = str.maketrans(written.get("alike", {}))
 
         spoken = data.get("spoken", {})
         self.tidy = Rewrites(spoken.get("rewrites", ()))
+        self.alone = Rewrites(spoken.get("alone", ()))
         self.falling_question = re.compile(spoken.get("falling_question", _NEVER))
         self.before_sounds = Rewrites(spoken.get("for_the_voice", ()))
         self.for_espeak = Rewrites(spoken.get("for_espeak", ()))
@@ -90,6 +108,9 @@ class Pronunciation:
                 rule.get("prefixes", {"": ""}),
                 rule.get("suffixes", {"": ""}),
                 re.compile(rule.get("stem", "")),
+                rule.get("drops_start", ""),
+                rule.get("drops_end", ""),
+                Rewrites(rule.get("rewrites", ())),
             )
             for rule in data.get("affixes", ())
         )
@@ -102,6 +123,12 @@ class Pronunciation:
         self.guess_voice: str | None = guess.get("voice")
         self.from_ipa: Mapping[str, str] = guess.get("ipa", {})
         self.after_guess = Rewrites(guess.get("rewrites", ()))
+        self.spelling_to_sound = SpellingToSound(
+            {letter: (first, *others) for letter, (first, *others) in guess.get("letters", {}).items()},
+            tuple(guess.get("unwritten", ())),
+            str(guess.get("pattern_letters", "")),
+            dict(guess.get("prefixes", {})),
+        )
 
         latin = data.get("latin", {})
         self.latin_letters: Mapping[str, str] = latin.get("letters", {})
