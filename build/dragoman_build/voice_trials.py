@@ -12,7 +12,12 @@ from rapidfuzz.distance import Levenshtein
 
 from device_app.audio import HEARING_RATE_HZ, Audio
 from device_app.hear.recognizer import Recognizer
+from device_app.language.language import Language
 from device_app.packs.pack import Pack, Side
+from device_app.phrasebook.entries import Value
+from device_app.phrasebook.loader import load
+from device_app.phrasebook.render import Renderer
+from device_app.phrasebook.wording import NUMBER
 from device_app.speak.shipped_text import phrase_rows, rows
 from device_app.turn import Clause, Hearing
 
@@ -47,7 +52,7 @@ def trials(pack: Pack, side: Side, number_words: Callable[[int], str]) -> dict[s
     phrases = list(_plain_phrases(pack, side))
     found = {
         "sentences": [Trial(clause) for _, _, clause in phrases],
-        "doses": list(_doses(side, number_words)),
+        "doses": list(_doses(pack, side, number_words)),
         "negation": list(_negations(phrases)),
         "commands": list(_commands([clause for _, tags, clause in phrases if "urgent" in tags])),
     }
@@ -80,17 +85,22 @@ def _plain_phrases(pack: Pack, side: Side) -> Iterator[tuple[str, str, Clause]]:
             yield english["text"], english["tags"], Clause(row["text"], row.get("spoken") or None)
 
 
-def _doses(side: Side, number_words: Callable[[int], str]) -> Iterator[Trial]:
-    units = [row for row in rows(side.folder, "slots/dose.tsv") if row["text"].startswith("{number} ")]
-    for row in units[:_DOSE_UNITS]:
-        # Of `<tablet/tablets>`, the plural.
-        text = re.sub(r"<[^/>]*/([^>]*)>", r"\1", row["text"])
-        written = {amount: text.replace("{number}", number_words(amount)) for amount in _AMOUNTS}
-        for amount in _AMOUNTS:
+def _doses(pack: Pack, side: Side, number_words: Callable[[int], str]) -> Iterator[Trial]:
+    languages = {each.language: Language.load(each.folder) for each in (pack.english, pack.other)}
+    _, values = load(languages)
+    renderer = Renderer(values, languages)
+    units = [row["id"] for row in rows(side.folder, "slots/dose.tsv") if row["text"].startswith("{number}")]
+    units = [unit for unit in units if unit in values["dose"]]
+    for unit in units[:_DOSE_UNITS]:
+        clauses = {
+            amount: renderer.value(Value("dose", unit, ((NUMBER, Value(NUMBER, str(amount))),)), side.language)
+            for amount in _AMOUNTS
+        }
+        written = {amount: clause.text.replace(str(amount), number_words(amount)) for amount, clause in clauses.items()}
+        for amount, clause in clauses.items():
             others = [wording for other, wording in written.items() if other != amount]
             rivals = difflib.get_close_matches(written[amount], others, n=3, cutoff=0)
-            filled = [wording.replace("{number}", str(amount)) for wording in (text, row.get("spoken", ""))]
-            yield Trial(Clause(filled[0], filled[1] or None), tuple(rivals), written[amount])
+            yield Trial(clause, tuple(rivals), written[amount])
 
 
 def _negations(phrases: Sequence[tuple[str, str, Clause]]) -> Iterator[Trial]:
