@@ -15,6 +15,7 @@ from device_app.language.paraphrase import Paraphrase
 from device_app.language.readings import Readings
 from device_app.language.rules import Pattern, Rules, rewrite
 from device_app.language.spelling import Spelling
+from device_app.language.tables import listed
 from device_app.language.words import Words
 from device_app.turn import Clause
 
@@ -146,7 +147,8 @@ class Language:
 
     @cached_property
     def _opposite_rules(self) -> list[tuple[Pattern, str]]:
-        pairs = [pair.split("/") for pair in self.rules.words("sound.opposites")]
+        # As the file spells them, since a recognizer would mark a folded spelling down.
+        pairs = [pair.split("/") for pair in listed(self.rules.get("sound.opposites", ""))]
         swaps = [(self.rules.compile(old), new) for pair in pairs for old, new in (pair, pair[::-1])]
         return self.rules.rewrites("sound.negations") + swaps
 

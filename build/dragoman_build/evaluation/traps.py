@@ -26,13 +26,15 @@ def is_right(trap: Trap, translation: str) -> bool:
     """It must match every pattern in `must`, and not `must_not`."""
     text = "".join(letter for letter in translation.lower() if unicodedata.category(letter) not in ("Mn", "Cf"))
     text = re.sub(r"(?<=\d),(?=\d{3})", "", text.translate(_FORMS))
-    wanted = all(re.search(pattern, text) for pattern in trap["must"].split(" && "))
-    return wanted and not (trap["must_not"] and re.search(trap["must_not"], text))
+    must, must_not = (trap[column].translate(_FORMS) for column in ("must", "must_not"))
+    wanted = all(re.search(pattern, text) for pattern in must.split(" && "))
+    return wanted and not (must_not and re.search(must_not, text))
 
 
 def without_scores(text: str) -> Hearing:
     """As Vosk would give it: no score, no capitals and no punctuation."""
-    best = Hypothesis(re.sub(r"[?!،؟]|[.,](?!\d)", "", text).lower())
+    spaced = re.sub("[。，？！]", " ", text).strip()
+    best = Hypothesis(re.sub(r"[?!،؟]|[.,](?!\d)", "", spaced).lower())
     return Hearing(best, alternatives=lambda _: [best])
 
 
