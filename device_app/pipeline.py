@@ -1,6 +1,8 @@
 """One turn from end to end. Every command runs this same pipeline, from one thread."""
 
+import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +16,7 @@ from device_app.hear.listening import Listening
 from device_app.hear.recognizer import Recognizer
 from device_app.hear.second_opinion import TwoRecognizers
 from device_app.language import Language
+from device_app.memory import release_free_memory
 from device_app.packs.pack import Pack, Side
 from device_app.phrasebook import Phrasebook
 from device_app.phrasebook.sound_match import SoundReview
@@ -54,6 +57,10 @@ class _Models:
 
         return Speech(self.side, self.pack.user_folder, self.pack.cache_folder)
 
+    def rest(self) -> None:
+        if "recognizer" in vars(self):
+            self.recognizer.set_active(False)
+
     def keep_from(self, old: "_Models") -> None:
         """Takes over what is the same in both packs."""
         if "recognizer" in vars(old) and old.side.recognizer == self.side.recognizer:
@@ -89,12 +96,17 @@ class Pipeline:
 
     def warm_up(self) -> None:
         """Loads everything, so that the first turn is as quick as the rest."""
-        self._router.warm_up()
-        for language, models in self._models.items():
-            models.speech  # noqa: B018
-            models.recognizer.cancel()
-            self._book.sound_index(language)
-            self._translators(language)
+        # onnxruntime lets go of the interpreter while it loads, so another core can do that beside the text.
+        with ThreadPoolExecutor(1) as beside:
+            loading = [beside.submit(self.recognizer, language) for language in reversed(self._models)]
+            self._router.warm_up()
+            for language in self._models:
+                self.speech(language)
+                self._book.sound_index(language)
+                self._translators(language)
+        for recognizer in loading:
+            recognizer.result()
+        release_free_memory()
 
     def listen(self, turn_id: int, language: str, context: Context = _NO_CONTEXT) -> Listening:
         return self._listen(turn_id, language, context, self._get_ready)
@@ -143,7 +155,11 @@ class Pipeline:
     def _listen(
         self, turn_id: int, language: str, context: Context, get_ready: Callable[[TurnResult], None] | None
     ) -> Listening:
+        # Loading takes less time than the shortest turn does to say, so only the speaker's recognizer is kept.
+        if not os.environ.get("DRAGOMAN_KEEP_LOADED"):
+            self._models[self.pack.opposite(language).language].rest()
         recognizer = self.recognizer(language)
+        recognizer.set_active(True)
         spelling = self.phrasebook.languages[language].spelling
         recognizer.expect({word for text in context.confirmed for word in spelling.tokens(spelling.characters(text))})
         conclude = partial(self.route, language=language, context=context, turn_id=turn_id)

@@ -57,7 +57,7 @@ class SpeechDetector:
 
 @functools.cache
 def _silero() -> ort.InferenceSession:
-    return open_session(Path(str(resources.files("models_quantized") / "common" / "silero_vad.onnx")))
+    return open_session(Path(str(resources.files("models_quantized") / "common" / "silero_vad.onnx")), threads=1)
 
 
 class SpeechGate:

@@ -17,6 +17,9 @@ class Recognizer(Protocol):
     def expect(self, words: Collection[str]) -> None:
         """Folded words that are likelier than usual from now on. A back end that cannot use them does nothing."""
 
+    def set_active(self, active: bool) -> None:
+        """While the other party speaks, a back end that loads quickly gives its memory back."""
+
     def feed(self, samples: Samples) -> None:
         """Takes more of the stretch, at 16 kHz."""
 

@@ -23,6 +23,10 @@ class TwoRecognizers:
         self._first.expect(words)
         self._second.expect(words)
 
+    def set_active(self, active: bool) -> None:
+        self._first.set_active(active)
+        self._second.set_active(active)
+
     def feed(self, samples: Samples) -> None:
         self._first.feed(samples)
         self._second.feed(samples)

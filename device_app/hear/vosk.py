@@ -43,6 +43,9 @@ class VoskRecognizer:
     def expect(self, words: Collection[str]) -> None:
         """Its word list is fixed."""
 
+    def set_active(self, active: bool) -> None:
+        """It takes too long to load to be let go."""
+
     def feed(self, samples: Samples) -> None:
         if self._decoder is None:
             # Made here, while the button is down, since it can take 50 ms.

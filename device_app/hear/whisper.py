@@ -15,6 +15,7 @@ from device_app.hear.calibration import Calibration, read_calibration
 from device_app.hear.mel import HOP, log_mel
 from device_app.hear.whisper_vocabulary import Vocabulary
 from device_app.hear.word_model import WordGuide, load_word_model
+from device_app.language.rules import Rules
 from device_app.neural.search import Scored, Search
 from device_app.neural.transformer import PADDING_STRIDE, Floats, PrefixTree, Transformer
 from device_app.packs.pack import Model, Side
@@ -53,8 +54,15 @@ class WhisperRecognizer:
         self._transformer = Transformer(model.folder)
         self.word_model = load_word_model(side.folder) if side else None
         self._calibration = read_calibration(side.folder, model.name) if side else Calibration()
+        self._spaced = not (side and Rules(side.folder).get("spelling.unspaced", ""))
         self._familiar: Collection[str] = ()
         self._chunks: list[Samples] = []
+
+    def set_active(self, active: bool) -> None:
+        if active:
+            self._transformer.load()
+        else:
+            self._transformer.unload()
 
     def feed(self, samples: Samples) -> None:
         self._chunks.append(samples)
@@ -75,7 +83,7 @@ class WhisperRecognizer:
             return [*map(self._hypothesis, ranked[:count] if guide else search.beam(count))]
 
         def force(texts: Sequence[str], floor: float = -math.inf) -> list[Hypothesis]:
-            sentences = [self.vocabulary.encode(text)[:_MAX_TOKENS] for text in texts]
+            sentences = [self.vocabulary.encode(text, self._spaced)[:_MAX_TOKENS] for text in texts]
             return [*map(self._hypothesis, search.force(sentences, floor))]
 
         speech_s = len(samples) / HEARING_RATE_HZ

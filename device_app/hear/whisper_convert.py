@@ -19,7 +19,7 @@ from device_app.neural.graph import Array
 from device_app.neural.session import open_session
 from device_app.neural.transformer import ENCODER_FILE, KEY_AXIS, PADDING_STRIDE, VALUE_AXIS
 
-FORMAT = 1
+FORMAT = 2
 """Raised when converted models must be made again."""
 DELTA_FILE = "delta.safetensors"
 

@@ -49,8 +49,9 @@ class Vocabulary:
             )
         return tuple(self.specials[f"<|{name}|>"] for name in ("startoftranscript", language, task, "notimestamps"))
 
-    def encode(self, text: str) -> Tokens:
-        return tuple(self._encoding.encode_ordinary(" " + text.strip()))
+    def encode(self, text: str, spaced: bool = True) -> Tokens:
+        """Whisper begins with a space, except in a script that has none."""
+        return tuple(self._encoding.encode_ordinary(" " * spaced + text.strip()))
 
     def decode(self, tokens: Sequence[int]) -> str:
         text = b"".join(self.pieces[token] for token in tokens if token < len(self.pieces))

@@ -52,7 +52,8 @@ class WeightFile:
 class Graph:
     """Each method adds nodes and returns the name of their result."""
 
-    def __init__(self, weights: WeightFile) -> None:
+    def __init__(self, weights: WeightFile | None = None) -> None:
+        """Without `weights` they stay inside the graph."""
         self._weights = weights
         self._nodes: list[onnx.NodeProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
@@ -65,7 +66,9 @@ class Graph:
         return name
 
     def constant(self, name: str, array: Array) -> str:
-        self._constants[name] = self._weights.store(name, array)
+        self._constants[name] = (
+            self._weights.store(name, array) if self._weights else numpy_helper.from_array(array, name)
+        )
         return name
 
     def ints(self, *values: int) -> str:
@@ -99,6 +102,19 @@ class Graph:
             "MatMulNBits", rows, *inputs, K=width, N=outputs, bits=8, block_size=_block(width), accuracy_level=4
         )
 
+    def convolution(self, name: str, signal: str, weight: Array, bias: Array | None, pads: Sequence[int]) -> str:
+        """A one-dimensional Conv of (batch, channel, time), as an int8 product: onnxruntime's own int8 Conv is slow."""
+        taps = weight.shape[2]
+        rows = self.op("Transpose", signal, perm=(0, 2, 1))
+        if any(pads):
+            rows = self.op("Pad", rows, self.ints(0, pads[0], 0, 0, pads[1], 0))
+        if taps > 1:
+            ends = [*range(1 - taps, 0), np.iinfo(np.int64).max]
+            shifted = [self.op("Slice", rows, *map(self.ints, (tap, end, 1))) for tap, end in enumerate(ends)]
+            rows = self.op("Concat", *shifted, axis=2)
+        product = self.linear_for_few_rows(name, rows, weight.transpose(0, 2, 1).reshape(len(weight), -1), bias)
+        return self.op("Transpose", product, perm=(0, 2, 1))
+
     def embedding(self, name: str, ids: str, table: Array) -> str:
         """Looks rows up in the same stored matrix that `linear_for_few_rows` makes under this name."""
         blocks, scales = self._blocks(name, table)
@@ -112,6 +128,18 @@ class Graph:
         scales = (np.maximum(np.abs(blocks).max(axis=2), 1e-12) / 127).astype(np.float32)
         quantized = (np.rint(blocks / scales[..., None]) + _UINT8_ZERO).astype(np.uint8)
         return self.constant(f"{name}.uint8", quantized), self.constant(f"{name}.scales", scales)
+
+    def keep(self, node: onnx.NodeProto) -> None:
+        """Adds a node of another graph as it is."""
+        self._nodes.append(node)
+
+    def replace_nodes_of(self, model: onnx.ModelProto) -> None:
+        """Its constants stay where these nodes still use them."""
+        used = {name for node in self._nodes for name in node.input}
+        constants = [*(tensor for tensor in model.graph.initializer if tensor.name in used), *self._constants.values()]
+        old = model.graph
+        model.graph.CopyFrom(helper.make_graph(self._nodes, old.name, old.input, old.output, constants))
+        model.opset_import.append(helper.make_opsetid(_CONTRIB, 1))
 
     def save(self, path: Path, outputs: Mapping[str, str]) -> None:
         """`outputs` gives each public name its float result."""

@@ -29,7 +29,9 @@ class Layers:
 
     def embed(self, tokens: str, positions: str, name: str, table: Array) -> str:
         graph = self.graph
-        rows = graph.embedding(name, tokens, table)
+        # Packing a matrix for the output reads all of it into memory, so a large one is looked up in a second copy,
+        # of which only the rows in use are ever read.
+        rows = graph.embedding(f"{name}.lookup" if self._checkpoint.is_whisper else name, tokens, table)
         if self._checkpoint.config.get("scale_embedding"):
             rows = graph.op("Mul", rows, graph.constant("embed_scale", np.array(table.shape[1] ** 0.5, np.float32)))
         return graph.op("Add", rows, graph.op("Gather", self.position_table(), positions))

@@ -1,18 +1,16 @@
-"""onnxruntime sessions that share one pool of threads."""
+"""onnxruntime sessions whose threads rest when they do."""
 
-import ctypes
 import functools
 import os
-import platform
 from pathlib import Path
 
 import onnxruntime as ort
 
 from device_app.errors import InputError, PackError
+from device_app.memory import tune_allocator
 
+_PROVIDERS = ["CPUExecutionProvider"]
 _MAX_THREADS = 4
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_OWN_MAPPING_BYTES, _KEPT_FREE_BYTES = 1_500_000, 32_000_000
 
 
 def thread_count() -> int:
@@ -25,23 +23,35 @@ def thread_count() -> int:
 
 @functools.cache
 def _prepare_process() -> None:
-    # With a pool for each model, one model's idle threads spin while the next one works.
     ort.set_default_logger_severity(4)
-    ort.set_global_thread_pool_sizes(thread_count(), 1)
-    if platform.libc_ver()[0] == "glibc":
-        # Left to itself, glibc learns to keep even the largest tensors in its heap, which a long turn then doubles.
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _OWN_MAPPING_BYTES)
-        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, _KEPT_FREE_BYTES)
+    tune_allocator()
 
 
-def open_session(path: Path) -> ort.InferenceSession:
+def open_session(path: Path, threads: int | None = None) -> ort.InferenceSession:
+    options = _options()
+    options.intra_op_num_threads = threads or thread_count()
+    # In the order written, a layer's tensors are freed before the next layer's are made.
+    options.execution_order = ort.ExecutionOrder.PRIORITY_BASED
+    try:
+        return ort.InferenceSession(path, options, providers=_PROVIDERS)
+    except Exception as error:  # onnxruntime's errors share no narrower base
+        raise PackError(f"The model {path} is missing or damaged: run `dragoman setup` again.") from error
+
+
+def save_simplified(model: bytes, path: Path) -> None:
+    """With its constants folded. Nothing is done that suits only this processor, since a bundle travels."""
+    options = _options()
+    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = str(path)
+    ort.InferenceSession(model, options, providers=_PROVIDERS)
+
+
+def _options() -> ort.SessionOptions:
     _prepare_process()
     options = ort.SessionOptions()
-    options.use_per_session_threads = False
+    # By default idle threads spin for tens of milliseconds, which takes a core from the next model and drains a battery.
+    options.add_session_config_entry(*os.environ.get("SP", "session.intra_op.allow_spinning=0").split("="))
     # An arena keeps the peak of the longest turn for good, once for each model.
     options.enable_cpu_mem_arena = False
     options.enable_mem_pattern = False
-    try:
-        return ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # onnxruntime's errors share no narrower base
-        raise PackError(f"The model {path} is missing or damaged: run `dragoman setup` again.") from error
+    return options

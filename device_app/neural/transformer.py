@@ -1,12 +1,15 @@
 """Runs a converted encoder and decoder."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from onnxruntime import InferenceSession
 
+from device_app.memory import release_free_memory
 from device_app.neural.session import open_session
 
 ENCODER_FILE = "encoder.onnx"
@@ -25,8 +28,7 @@ _HIDDEN = np.float32(-1e9)
 
 class Transformer:
     def __init__(self, folder: Path) -> None:
-        self._encoder = open_session(folder / ENCODER_FILE)
-        self._decoder = open_session(folder / DECODER_FILE)
+        self._folder = folder
         self._memory_names = [output.name for output in self._encoder.get_outputs()]
         shapes = {entry.name: entry.shape for entry in self._decoder.get_inputs()}
         self.vocabulary_size: int = shapes["token_bias"][0]
@@ -36,6 +38,22 @@ class Transformer:
             if name.startswith("past")
         }
         self._outputs = ["log_probs", *(name.replace("past", "present") for name in self.empty_past)]
+
+    @cached_property
+    def _encoder(self) -> InferenceSession:
+        return open_session(self._folder / ENCODER_FILE)
+
+    @cached_property
+    def _decoder(self) -> InferenceSession:
+        return open_session(self._folder / DECODER_FILE)
+
+    def load(self) -> None:
+        self._encoder, self._decoder  # noqa: B018
+
+    def unload(self) -> None:
+        """Frees the weights, until they are next needed."""
+        if [vars(self).pop(name) for name in ("_encoder", "_decoder") if name in vars(self)]:
+            release_free_memory()
 
     def encode(self, **inputs: NDArray[Any]) -> Memory:
         return dict(zip(self._memory_names, self._encoder.run(self._memory_names, inputs), strict=True))

@@ -1,10 +1,8 @@
 """The acceptance test, which catches a broken model and does not judge quality. It runs in a child process."""
 
 import dataclasses
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from rapidfuzz import fuzz, utils
@@ -13,7 +11,7 @@ from device_app.audio import HEARING_RATE_HZ, Audio, join
 from device_app.backends import load_recognizer, load_translator
 from device_app.errors import PackError
 from device_app.language import Language
-from device_app.packs.files import MEGABYTE
+from device_app.memory import peak_memory_mb, reset_peak_memory
 from device_app.packs.manifest import Role, Sample
 from device_app.packs.pack import Model, Side
 from device_app.translate.direction import Direction
@@ -22,7 +20,6 @@ from device_app.turn import ENGLISH, Clause, Utterance
 _MIN_LIKENESS = 30
 _MIN_RMS = 0.01
 _SENTENCE_S = (0.3, 20.0)
-_STATUS = Path("/proc/self/status")
 
 
 @dataclass(frozen=True)
@@ -71,8 +68,9 @@ def _try_recognizer(trial: Trial) -> int:
     for samples in clips:
         recognizer.feed(np.pad(samples, HEARING_RATE_HZ // 5))
         heard.append(recognizer.finish().best.text)
-    require_most_told_apart(heard, texts, "recognized")
-    return _grown_mb(before)
+    grown_mb, spelling = _grown_mb(before), Language.load(trial.side.folder).spelling
+    require_most_told_apart([*map(spelling.in_standard_letters, heard)], texts, "recognized")
+    return grown_mb
 
 
 def _try_translator(trial: Trial) -> int:
@@ -97,19 +95,11 @@ def require_most_told_apart(outputs: Sequence[str], expected: Sequence[str], ver
         raise PackError(f"it {verb} only {right} of {len(expected)} test sentences")
 
 
-def _status_bytes(key: str) -> int:
-    match = re.search(rf"{key}:\s*(\d+) kB", _STATUS.read_text()) if _STATUS.exists() else None
-    return int(match[1]) * 1024 if match else 0
-
-
 def _start_measuring() -> int:
-    try:
-        # Resets the peak, which the voice has raised.
-        _STATUS.with_name("clear_refs").write_text("5")
-    except OSError:
-        return _status_bytes("VmHWM")
-    return _status_bytes("VmRSS")
+    # The voice has raised the peak.
+    reset_peak_memory()
+    return peak_memory_mb()
 
 
 def _grown_mb(before: int) -> int:
-    return max(0, _status_bytes("VmHWM") - before) // MEGABYTE
+    return max(0, peak_memory_mb() - before)

@@ -18,7 +18,7 @@ from device_app.speak import espeak_library
 from device_app.speak.levels import amplified, levelled, speech_gain, trimmed
 from device_app.speak.sentence import Phonemes, Sentence
 
-FORMAT = 1
+FORMAT = 2
 _SETTINGS_FILE = "voice.json"
 _ACOUSTIC_FILE = "acoustic.onnx"
 _VOCODER_FILE = "vocoder.onnx"

@@ -1,13 +1,18 @@
-"""Cuts a VITS graph in two: phonemes to latent frames, and latent frames to samples."""
+"""Cuts a VITS graph in two: phonemes to latent frames in int8, and latent frames to samples."""
 
 from pathlib import Path
 
 import onnx
 from google.protobuf.message import DecodeError
-from onnx import helper
+from onnx import helper, numpy_helper
 from onnx.utils import Extractor
 
 from device_app.errors import PackError
+from device_app.neural.graph import Graph
+from device_app.neural.session import save_simplified
+
+_LEAST_QUANTIZED = 16_384
+"""Weights. The few smaller convolutions cost nothing, and one of them sets each sound's length."""
 
 
 def split_vits(source: Path, acoustic_path: Path, vocoder_path: Path) -> None:
@@ -25,8 +30,27 @@ def split_vits(source: Path, acoustic_path: Path, vocoder_path: Path) -> None:
     inputs = [value.name for value in graph.input]
     speaker = [name for name in inputs if name == "sid"]
     extractor = Extractor(model)
-    onnx.save(extractor.extract_model(inputs, [latent]), acoustic_path)
+    acoustic = extractor.extract_model(inputs, [latent])
+    _quantize_convolutions(acoustic)
+    save_simplified(acoustic.SerializeToString(), acoustic_path)
     onnx.save(extractor.extract_model([latent, *speaker], [graph.output[0].name]), vocoder_path)
+
+
+def _quantize_convolutions(model: onnx.ModelProto) -> None:
+    constants = {tensor.name: tensor for tensor in model.graph.initializer}
+    graph = Graph()
+    for node in model.graph.node:
+        if node.op_type == "Conv" and all(name in constants for name in node.input[1:]):
+            weight, *bias = (numpy_helper.to_array(constants[name]) for name in node.input[1:])
+            given = {attribute.name: helper.get_attribute_value(attribute) for attribute in node.attribute}
+            plain = given.get("group", 1) == 1 and given.get("dilations", [1]) == given.get("strides", [1]) == [1]
+            if plain and weight.ndim == 3 and weight.size >= _LEAST_QUANTIZED and weight.shape[1] % 16 == 0:
+                pads = given.get("pads", [0, 0])
+                result = graph.convolution(node.output[0], node.input[0], weight, bias[0] if bias else None, pads)
+                graph.keep(helper.make_node("Identity", [result], node.output))
+                continue
+        graph.keep(node)
+    graph.replace_nodes_of(model)
 
 
 def _find_latent(graph: onnx.GraphProto) -> tuple[str, int]:

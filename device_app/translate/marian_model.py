@@ -12,7 +12,7 @@ from device_app.neural.transformer import Floats, PrefixTree, Tokens, Transforme
 from device_app.translate.pieces import Pieces
 
 SETTINGS_FILE = "translator.json"
-FORMAT = 1
+FORMAT = 2
 _FORBIDDEN = -1e4
 
 
@@ -22,8 +22,8 @@ class Side(msgspec.Struct):
     pieces: list[int]
     known: list[str]
     """The words that it has read."""
-    meanings: dict[str, list[str]]
-    """Their likely translations."""
+    meanings: dict[str, str]
+    """Their likely translations, with spaces between."""
     spellings: dict[str, str]
     """How a folded word or mark is usually written, where that differs."""
     space: str = " "
@@ -50,7 +50,7 @@ class MarianModel:
         except (OSError, RuntimeError, ValueError, msgspec.DecodeError) as error:
             raise PackError(f"The model {folder} is missing or damaged: run `dragoman setup` again.") from error
         if self.settings.format != FORMAT:
-            raise PackError(f"The model {folder} is newer than this Dragoman: upgrade it.")
+            raise PackError(f"The model {folder} is from another version of Dragoman: run `dragoman setup` again.")
         self._transformer = Transformer(folder)
         self._biases = {code: self._bias(side.pieces) for code, side in self.settings.sides.items()}
         self._any_language = self._bias(slice(None))

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-LIGHT = ""
-"""Among a word's meanings: it is grammar, and needs no answer."""
+LIGHT = "*"
+"""First among a word's meanings: it is grammar, and needs no answer."""
 _LONGEST_ENDING = 4
 _SHORTEST_STEM = 3
 
@@ -17,8 +17,10 @@ def stems(word: str) -> list[str]:
 
 @dataclass(frozen=True)
 class WordMeanings:
-    ours: Mapping[str, Sequence[str]]
-    theirs: Mapping[str, Sequence[str]]
+    """A table gives a word's meanings as one string with spaces, which takes a third of the memory of a list."""
+
+    ours: Mapping[str, str]
+    theirs: Mapping[str, str]
 
     def unanswered(self, words: Collection[str], others: Collection[str]) -> list[str]:
         """Those of `words` that are not grammar, and that no word of `others` translates in either table."""
@@ -40,12 +42,13 @@ class WordMeanings:
 
     def _is_grammar(self, word: str) -> bool:
         """Also a rarer form, such as a colloquial one, whose usual translation is grammar."""
-        return _is_light(self.ours, word) or any(_is_light(self.theirs, usual) for usual in self.ours.get(word, ())[:1])
+        usual = self.ours.get(word, "").partition(" ")[0]
+        return _is_light(self.ours, word) or _is_light(self.theirs, usual)
 
 
-def _meanings(table: Mapping[str, Sequence[str]], word: str) -> Sequence[str]:
-    return next((table[stem] for stem in stems(word) if stem in table), ())
+def _meanings(table: Mapping[str, str], word: str) -> Sequence[str]:
+    return next((table[stem].split() for stem in stems(word) if stem in table), ())
 
 
-def _is_light(table: Mapping[str, Sequence[str]], word: str) -> bool:
-    return word == LIGHT or LIGHT in table.get(word, ())
+def _is_light(table: Mapping[str, str], word: str) -> bool:
+    return word == LIGHT or table.get(word, "").startswith(LIGHT)

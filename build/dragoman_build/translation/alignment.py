@@ -14,7 +14,7 @@ _MOST_MEANINGS = 6
 _ALWAYS_LIGHT, _OFTEN_LIGHT, _CLEAR = 20, 120, 0.25
 
 
-def word_meanings(pairs: Sequence[tuple[Sequence[str], Sequence[str]]]) -> dict[str, list[str]]:
+def word_meanings(pairs: Sequence[tuple[Sequence[str], Sequence[str]]]) -> dict[str, str]:
     """For each source word its likely translations, and LIGHT if it needs none."""
     sources, targets = (
         [LIGHT, *(word for word, _ in Counter(word for pair in pairs for word in pair[side]).most_common())]
@@ -43,4 +43,4 @@ def word_meanings(pairs: Sequence[tuple[Sequence[str], Sequence[str]]]) -> dict[
         if len(listed) < _MOST_MEANINGS:
             listed.append(targets[target_of[index]])
     meanings = {word: [LIGHT] for word in sources[1 : _OFTEN_LIGHT + 1]} | meanings
-    return dict(sorted(meanings.items()))
+    return {word: " ".join(listed) for word, listed in sorted(meanings.items())}
