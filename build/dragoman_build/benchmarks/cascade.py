@@ -1,6 +1,7 @@
 """What a user would assemble instead: faster-whisper, CTranslate2 and Piper or espeak-ng, one after another."""
 
 import time
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download
@@ -9,12 +10,15 @@ from piper import PiperVoice
 from device_app.audio import Samples
 from device_app.errors import InputError
 from device_app.language import Language
+from device_app.memory import peak_memory_mb
 from device_app.packs.manifest import read_manifest
 from device_app.packs.pack import Pack, Side
 from device_app.speak.voice import load_voice, say
 from device_app.translate.pieces import language_piece
+from dragoman_build import progress
 from dragoman_build.benchmarks.ctranslate2 import CTranslate2
 from dragoman_build.benchmarks.faster_whisper import FasterWhisper
+from dragoman_build.benchmarks.live import Turn
 
 
 def own_model(side: Side) -> Path:
@@ -40,9 +44,8 @@ class Cascade:
         self._piper = _piper(target) if target.voice.backend == "piper" else None
         self._espeak = None if self._piper else load_voice(target.voice)
 
-    def turn(self, samples: Samples) -> float:
-        """Milliseconds to the first sound."""
-        started_s = time.perf_counter()
+    def turn(self, samples: Samples) -> Turn:
+        started_s, cpu_s = time.perf_counter(), time.process_time()
         heard = self._recognizer.transcribe(samples)
         pieces = self._translator.pieces
         text = pieces.decode(
@@ -52,7 +55,16 @@ class Cascade:
             next(iter(self._piper.synthesize(text)), None)
         elif self._espeak:
             say(self._espeak, text)
-        return 1000 * (time.perf_counter() - started_s)
+        return Turn(1000 * (time.perf_counter() - started_s), heard, cpu_s=time.process_time() - cpu_s)
+
+
+def run(pack: Pack, converted: Mapping[str, Path], script: Sequence[tuple[str, Samples]]) -> tuple[list[Turn], int]:
+    """Also gives this process's peak memory in MB, with both directions loaded."""
+    cascades = {language: Cascade(pack, language, folder) for language, folder in converted.items()}
+    for language, samples in dict(script).items():
+        cascades[language].turn(samples)
+    turns = [cascades[language].turn(samples) for language, samples in progress.each(script, "The cascade")]
+    return turns, peak_memory_mb()
 
 
 def _piper(side: Side) -> PiperVoice:

@@ -18,11 +18,8 @@ _SIZES = ("tiny", "base", "small")
 
 class FasterWhisper:
     def __init__(self, ours: Model) -> None:
-        size = next((size for size in _SIZES if size in ours.name.split("-")), None)
-        if ours.backend != "whisper" or not size:
-            raise InputError(f"The comparison needs a Whisper model, not {ours.name}: run `dragoman setup --baseline`.")
+        self._model = WhisperModel(str(converted_whisper(ours)), "cpu", compute_type="int8", cpu_threads=thread_count())
         self._language = ours.options["language"]
-        self._model = WhisperModel(str(_converted(size)), "cpu", compute_type="int8", cpu_threads=thread_count())
 
     def segments(self, samples: Samples, **options: Any) -> list[Any]:
         # One temperature, since its retries at higher ones would only make it slower.
@@ -33,7 +30,11 @@ class FasterWhisper:
         return "".join(segment.text for segment in self.segments(samples, without_timestamps=True)).strip()
 
 
-def _converted(size: str) -> Path:
+def converted_whisper(ours: Model) -> Path:
+    """The published weights of the same size, with no adaptation of ours. The first call imports PyTorch."""
+    size = next((size for size in _SIZES if size in ours.name.split("-")), None)
+    if ours.backend != "whisper" or not size:
+        raise InputError(f"The comparison needs a Whisper model, not {ours.name}: run `dragoman setup --baseline`.")
     folder = user_cache_path("dragoman") / "cascade" / f"whisper-{size}"
     if not (folder / "tokenizer.json").exists():
         from ctranslate2.converters import TransformersConverter

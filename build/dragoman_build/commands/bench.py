@@ -1,36 +1,36 @@
 """`dragoman-build bench`"""
 
 import argparse
-import multiprocessing
-import resource
-import statistics
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from device_app.audio import Samples
 from device_app.errors import InputError
 from device_app.packs.pack import Pack
 from device_app.packs.store import open_pack
 from device_app.pipeline import Pipeline
 from device_app.sheets import write_table
 from device_app.turn import ENGLISH
-from dragoman_build import progress
 from dragoman_build.arguments import positive
-from dragoman_build.benchmarks.live import live_turns, speech_span
-from dragoman_build.evaluation.findings import Findings, Subject, percent
+from dragoman_build.benchmarks import live
+from dragoman_build.benchmarks.chart import chart
+from dragoman_build.benchmarks.comparison import Comparison, table
+from dragoman_build.benchmarks.process import in_own_process
+from dragoman_build.evaluation.findings import Subject
 from dragoman_build.recordings import Clip, evenly
-from dragoman_build.scoring import percentile
 
 _ROUTES = ("phrase", "free")
+_Script = Sequence[tuple[str, Clip]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("pair", metavar="PAIR")
     parser.add_argument("data", type=Path, help="a folder with speech/: see docs/measurements.md")
     parser.add_argument("--clips", type=positive, default=40, help="for each language (%(default)s)")
-    parser.add_argument("--release-ms", type=int, default=250, help="after the speech ends (%(default)s)")
+    parser.add_argument("--speakers", nargs="+", metavar="LANG", help="default: both languages")
+    parser.add_argument(
+        "--release-ms", type=int, nargs="+", default=[250, 0], metavar="MS", help="after the speech ends (250 0)"
+    )
     parser.add_argument(
         "--routes",
         nargs="+",
@@ -38,93 +38,76 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=_ROUTES,
         help="phrase puts the recorded sentences in the phrasebook",
     )
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the first release time's medians, as SVG")
 
 
 def run(arguments: argparse.Namespace) -> int:
     pack = open_pack(arguments.pair)
     subject = Subject(Pipeline(pack), arguments.data)
-    clips = {
-        side.language: evenly(
-            [clip for clips in subject.recordings(side.language).values() for clip in clips], arguments.clips
-        )
-        for side in pack.sides
-    }
-    if not all(clips.values()):
-        raise InputError(f"{arguments.data} needs a speech/LANGUAGE-* folder for each language.")
-    ours = {route: _ours(subject, clips, route, arguments.release_ms / 1000) for route in arguments.routes}
-    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 // 1_000_000
-    columns = (
-        "Speaker",
-        "Route",
-        "Spoken unasked %",
-        "Median ms",
-        "95th percentile",
-        "Cascade's median",
-        "Cascade's 95th",
-        "Times sooner",
-    )
-    findings = Findings(
-        f"From the release, {arguments.release_ms} ms after speech, to the first translated sound", columns
-    )
-    for language, theirs in _cascade(pack, clips).items():
-        for route, times in ours.items():
-            both = [(own, other) for own, other in zip(times[language], theirs, strict=True) if own is not None]
-            figures = [
-                round(measure(side)) for side in zip(*both, strict=True) for measure in (statistics.median, percentile)
-            ]
-            cells = (*figures, figures[2] / max(figures[0], 1)) if both else ("",) * 5
-            findings.rows.append((language, route, percent([time is not None for time in times[language]]), *cells))
-    print(f"{findings.markdown()}\nPeak resident memory, the benchmark's own included: {peak_mb} MB")
+    languages = [pack.side(code).language for code in arguments.speakers or (ENGLISH, subject.other)]
+    script = _script(subject, languages, arguments.clips)
+    theirs, their_mb = _cascade(pack, script)
+    comparisons, our_mb = [], 0
+    for release_ms in arguments.release_ms:
+        for route in arguments.routes:
+            ours, peak_mb = _ours(subject, script, route, release_ms / 1000)
+            our_mb = max(our_mb, peak_mb)
+            for code in languages:
+                rows = [row for row in zip(script, ours, theirs, strict=True) if row[0][0] == code]
+                turns = [(clip.transcript, own, other) for (_, clip), own, other in rows]
+                comparisons.append(
+                    Comparison(subject.pipeline.phrasebook.languages[code].name, route, release_ms, turns)
+                )
+    print(f"{table(comparisons).markdown()}\nPeak resident memory: {our_mb} MB; the cascade's: {their_mb} MB")
+    if arguments.chart:
+        first = [each for each in comparisons if each.release_ms == arguments.release_ms[0] and each.timed]
+        arguments.chart.write_text(chart(sorted(first, key=lambda each: each.speaker)), encoding="utf-8")
     return 0
 
 
-def _ours(
-    subject: Subject, clips: dict[str, list[Clip]], route: str, release_s: float
-) -> dict[str, list[float | None]]:
-    pack = subject.pipeline.pack
+def _script(subject: Subject, languages: Sequence[str], count: int) -> _Script:
+    """The parties take turns, as they do in a conversation."""
+    clips = [
+        [(code, clip) for clip in evenly([clip for some in subject.recordings(code).values() for clip in some], count)]
+        for code in languages
+    ]
+    if not all(clips):
+        raise InputError(f"{subject.data} needs a speech/LANGUAGE-* folder for each language.")
+    return [turn for exchange in zip(*clips, strict=False) for turn in exchange]
+
+
+def _ours(subject: Subject, script: _Script, route: str, release_s: float) -> tuple[list[live.Turn], int]:
     with TemporaryDirectory() as scratch:
         sheet = Path(scratch) / "recorded.csv"
         with sheet.open("w", encoding="utf-8", newline="") as file:
-            write_table(file, [[ENGLISH, subject.other], *_recorded_pairs(subject, clips)])
-        with live_turns(Pipeline(pack, [sheet] if route == "phrase" else [])) as turns:
-            return {
-                language: [
-                    turns.turn(clip.audio().samples, language, release_s)
-                    for clip in progress.each(some, f"{language}, {route}")
-                ]
-                for language, some in clips.items()
-            }
+            write_table(file, [[ENGLISH, subject.other], *_recorded_pairs(subject, script)])
+        turns = [(language, clip.path, release_s) for language, clip in script]
+        return in_own_process(live.play, subject.pipeline.pack.pair, [sheet] if route == "phrase" else [], turns)
 
 
-def _recorded_pairs(subject: Subject, clips: dict[str, list[Clip]]) -> Sequence[tuple[str, str]]:
+def _recorded_pairs(subject: Subject, script: _Script) -> Sequence[tuple[str, str]]:
     """Each with a translation of about the right length, which the voice has to synthesize."""
     pairs = {}
-    for language, some in clips.items():
-        for clip in some:
-            best = subject.pipeline.translate_text(clip.transcript, language).best
-            texts = clip.transcript, (best and best.translation.text) or clip.transcript
-            pairs[clip.transcript] = texts if language == ENGLISH else texts[::-1]
+    for language, clip in script:
+        best = subject.pipeline.translate_text(clip.transcript, language).best
+        texts = clip.transcript, (best and best.translation.text) or clip.transcript
+        pairs[clip.transcript] = texts if language == ENGLISH else texts[::-1]
     return list(pairs.values())
 
 
-def _cascade(pack: Pack, clips: dict[str, list[Clip]]) -> dict[str, list[float]]:
-    """In a process of its own, where none of our settings for threads and memory can slow it."""
-    from dragoman_build.benchmarks.cascade import own_model
+def _cascade(pack: Pack, script: _Script) -> tuple[list[live.Turn], int]:
+    # These take seconds to import, which --help should not wait for.
+    from dragoman_build.benchmarks import cascade
     from dragoman_build.benchmarks.ctranslate2 import convert
+    from dragoman_build.benchmarks.faster_whisper import converted_whisper
 
-    times = {}
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        for language, some in clips.items():
-            recordings = [samples[slice(*speech_span(samples))] for clip in some for samples in [clip.audio().samples]]
-            with TemporaryDirectory() as converted:
-                convert(own_model(pack.side(language)), pack.opposite(language).language, Path(converted))
-                times[language] = process.submit(_time_cascade, pack, language, Path(converted), recordings).result()
-    return times
-
-
-def _time_cascade(pack: Pack, language: str, converted: Path, recordings: list[Samples]) -> list[float]:
-    from dragoman_build.benchmarks.cascade import Cascade
-
-    cascade = Cascade(pack, language, converted)
-    cascade.turn(recordings[0])
-    return [cascade.turn(samples) for samples in progress.each(recordings, f"{language}, cascade")]
+    with TemporaryDirectory() as scratch:
+        converted = {language: Path(scratch) / language for language, _ in script}
+        for language, folder in converted.items():
+            folder.mkdir()
+            convert(cascade.own_model(pack.side(language)), pack.opposite(language).language, folder)
+            if recognizer := pack.side(language).recognizer:
+                converted_whisper(recognizer)
+        recordings = [(language, clip.audio().samples) for language, clip in script]
+        spoken = [(language, samples[slice(*live.speech_span(samples))]) for language, samples in recordings]
+        return in_own_process(cascade.run, pack, converted, spoken)

@@ -1,11 +1,9 @@
 """`dragoman-build bench-hearing`"""
 
 import argparse
-import multiprocessing
 import statistics
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from device_app.audio import Samples
@@ -17,6 +15,7 @@ from device_app.packs.store import open_pack
 from device_app.pipeline import Pipeline
 from dragoman_build import progress
 from dragoman_build.arguments import positive
+from dragoman_build.benchmarks.process import own_process
 from dragoman_build.evaluation.findings import Findings, Subject
 from dragoman_build.recordings import evenly
 from dragoman_build.scoring import percentile, wer
@@ -70,10 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _race(model: Model, recognizer: Recognizer, clips: list[Samples]) -> tuple[Runs, Runs]:
-    """They take turns, a few clips at a time, so that a busy spell of the machine slows both alike.
-
-    faster-whisper gets a process of its own, where none of our settings for threads and memory can slow it.
-    """
+    """They take turns, a few clips at a time, so that a busy spell of the machine slows both alike."""
     theirs: Runs = []
     ours: Runs = []
 
@@ -81,7 +77,7 @@ def _race(model: Model, recognizer: Recognizer, clips: list[Samples]) -> tuple[R
         return " ".join(hear(recognizer, stretch).best.text for stretch in speech_in(samples))
 
     transcribe(clips[0])
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+    with own_process() as process:
         process.submit(_time_theirs, model, clips[:1]).result()
         for start in progress.each(range(0, len(clips), _BLOCK), "Timing"):
             theirs += process.submit(_time_theirs, model, clips[start : start + _BLOCK]).result()

@@ -28,9 +28,17 @@ class Subject:
 
     def recordings(self, language: str) -> dict[str, list[Clip]]:
         """By folder, from the speakers that `calibrate` leaves alone. A folder named for adaptation is no test."""
-        folders = [path.parent for path in sorted(self.data.glob(f"speech/{language}-*/manifest.tsv"))]
+        folders = [
+            path.parent
+            for code in self.codes(language)
+            for path in sorted(self.data.glob(f"speech/{code}-*/manifest.tsv"))
+        ]
         tests = [folder for folder in folders if not folder.name.endswith("-adapt")]
         return {folder.name: evenly(split_speakers(read_clips(folder))[1], self.limit) for folder in tests}
+
+    def codes(self, language: str) -> list[str]:
+        """Its own, then those that it is heard as: speakers of Iraqi may answer in Standard Arabic."""
+        return list(dict.fromkeys([language, *self.pipeline.phrasebook.languages[language].heard_as]))
 
 
 @dataclass(frozen=True)

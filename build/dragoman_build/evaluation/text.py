@@ -53,5 +53,7 @@ def _test_sets(subject: Subject) -> Iterator[tuple[str, list[tuple[str, str]]]]:
         rows = [row for _, row in read_table(path, ())]
         if rows and {ENGLISH, subject.other} <= rows[0].keys():
             yield path.stem, [(row[ENGLISH], row[subject.other]) for row in rows]
-    for path in sorted(folder.glob(f"*/{subject.pipeline.pack.pair}.tsv")):
-        yield path.parent.name, [(row.english, row.other) for row in read_parallel(path)]
+    for code in subject.codes(subject.other):
+        for path in sorted(folder.glob(f"*/{ENGLISH}-{code}.tsv")):
+            name = path.parent.name if code == subject.other else f"{path.parent.name} ({code})"
+            yield name, [(row.english, row.other) for row in read_parallel(path)]
