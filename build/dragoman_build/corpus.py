@@ -28,6 +28,7 @@ class Sentence:
     other: str
     colloquial: str = ""
     place: str = ""
+    into_english_only: bool = False
 
     @property
     def held_out(self) -> bool:

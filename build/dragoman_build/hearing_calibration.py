@@ -111,9 +111,9 @@ def _short_phrases(pipeline: Pipeline, language: str, count: int) -> Iterator[tu
 
 def _books(book: Phrasebook, language: str, recorded: Sequence[str], sentences: Sequence[str]) -> Iterator[Phrasebook]:
     others = fillers(sentences, recorded)
-    counts = Counter(word for text in [*sentences, *recorded] for word in text.split() if word.isalpha())
-    vocabulary = [word for word, _ in counts.most_common(_TWIN_VOCABULARY)]
     pick, rules = random.Random(0), book.languages[language]
+    counts = Counter(word for text in [*sentences, *recorded] for word in rules.spelling.split(text) if word.isalpha())
+    vocabulary = [word for word, _ in counts.most_common(_TWIN_VOCABULARY)]
     twins = [[near_twin(text, vocabulary, rules, pick) or "" for text in recorded] for _ in range(_TWIN_BOOKS)]
     for added in recorded, [], *twins:
         yield book.with_user_phrases(as_phrases([*others, *added], language, book.other_language(language)))

@@ -211,4 +211,5 @@ class Models:
 
 
 def _spare_voice(pack: Pack, language: str) -> Speech:
-    return Speech(replace(pack.side(language), voice=spare_voice(language)), pack.user_folder)
+    side = pack.side(language)
+    return Speech(replace(side, voice=spare_voice(side)), pack.user_folder)

@@ -10,7 +10,6 @@ from device_app.config import Config
 from device_app.conversation.prompts import english_prompts, spare_voice
 from device_app.errors import DragomanError, InputError, PackError
 from device_app.speak.voice import load_voice, say
-from device_app.turn import ENGLISH
 from hw.events import DeviceLost, DeviceReady, Event, PlaybackEnded
 from hw.sound.output import DeviceOutput
 from hw.tones import TONE_RATE_HZ, Tone, tone
@@ -25,7 +24,7 @@ def announce_fault(config: Config, error: Exception) -> None:
     prompt_id = next((name for kind, name in _PROMPTS if isinstance(error, kind)), "start-fault")
     sounds = [Audio(tone(Tone.FAILED), TONE_RATE_HZ)]
     with contextlib.suppress(DragomanError, OSError):
-        voice = load_voice(spare_voice(ENGLISH))
+        voice = load_voice(spare_voice())
         sounds.append(say(voice, english_prompts()[prompt_id, False].text))
     sound = config.sound
     # It holds nothing private, so the loudspeaker may stand in for a missing headset.

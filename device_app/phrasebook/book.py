@@ -39,7 +39,7 @@ class _Shipped:
         return self._cached(f"sound-index-{code}", lambda: sound_lines(self.languages[code], self._texts(code)))
 
     def _cached(self, name: str, build: Callable[[], list[str]]) -> list[str]:
-        patterns = ("language.toml", "verbs.tsv", f"{loader.PHRASES}/*.tsv", f"{loader.SLOTS}/*.tsv")
+        patterns = ("language.toml", "*.tsv", f"{loader.PHRASES}/*.tsv", f"{loader.SLOTS}/*.tsv")
         sources = (file for folder in self._folders.values() for name in patterns for file in sorted(folder.glob(name)))
         return cached_lines(self._cache_folder and self._cache_folder / f"{name}.txt", sources, build)
 

@@ -40,11 +40,11 @@ def adapt(
     kept = write_vocabulary(source, folder, candidate.options["alphabet"])
     vocabulary = Vocabulary(folder)
     prompt = vocabulary.prompt(candidate.options.get("language", language.code))
-    examples = []
+    examples, spaced = [], not language.rules.get("spelling.unspaced", "")
     for clip in progress.each(clips, "Reading"):
         stretches, text = speech_in(clip.audio().samples), _as_taught(clip.transcript, language)
         if text and len(stretches) == 1 and _CLIP_S[0] < len(stretches[0]) / HEARING_RATE_HZ < _CLIP_S[1]:
-            examples.append(Example(stretches[0], (*prompt, *vocabulary.encode(text), vocabulary.end)))
+            examples.append(Example(stretches[0], (*prompt, *vocabulary.encode(text, spaced), vocabulary.end)))
     if not examples:
         raise InputError(
             f"No clip has a transcript and under {_CLIP_S[1]:.0f} s of speech: record one sentence a file."
@@ -60,4 +60,4 @@ def adapt(
 def _as_taught(transcript: str, language: Language) -> str:
     """One spelling, and no mark but a question's: every token that is not needed costs time in each turn."""
     question = regex.search(r"[?؟？]\W*$", transcript)
-    return language.fold(transcript) + (question[0][0] if question else "")
+    return language.spelling.join(language.fold(transcript).split()) + (question[0][0] if question else "")

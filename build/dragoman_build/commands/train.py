@@ -13,6 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, about in (
         ("corpus", "sentence pairs in the pack's domains"),
         ("extra", "off-domain pairs, seen half as often"),
+        ("understood", "like --extra, in a related language that is to be understood but never spoken"),
         ("off-domain", "pairs that are never trained on, to calibrate on what the model cannot do"),
         ("dictionary", "word pairs"),
         ("exclude", "test sets; no sentence in them is trained on"),
@@ -54,6 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
             arguments.frames,
             arguments.exclude,
             arguments.off_domain,
+            arguments.understood,
         ),
     )
     size = Size(arguments.width, *arguments.layers)

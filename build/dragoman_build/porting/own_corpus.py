@@ -4,7 +4,6 @@ import argparse
 import random
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from device_app.packs.files import replacing
@@ -48,8 +47,10 @@ def pairs_of(answer: Answer, book: Phrasebook) -> list[Sentence]:
     wordings += [(variant, "") for variant in answer.row.variants.get(ENGLISH, ())]
     pick = random.Random(answer.id)
     return [
-        replace(Sentence(*_with_names(answer, (english, answer.text, colloquial), book, pick)), place=answer.place)
-        for english, colloquial in wordings
+        Sentence(english, other, colloquial, answer.place)
+        for english, other, colloquial in (
+            _with_names(answer, (wording, answer.text, variant), book, pick) for wording, variant in wordings
+        )
     ]
 
 

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from device_app.errors import InputError
@@ -33,10 +33,12 @@ class Sources:
     frames: Path | None = None
     exclude: Sequence[Path] = ()
     off_domain: Sequence[Path] = ()
+    understood: Sequence[Path] = ()
 
 
 def gather(pack: SourcePack, sources: Sources) -> Material:
     corpus, extra, dictionary = (_read(pack, paths) for paths in (sources.corpus, sources.extra, sources.dictionary))
+    extra += [replace(row, into_english_only=True) for row in _read(pack, sources.understood)]
     if not corpus:
         raise InputError("The corpus has no usable sentence pairs.")
     tests = forbidden_keys(sources.exclude)

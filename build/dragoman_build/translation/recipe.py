@@ -68,7 +68,8 @@ class Recipe:
         self._there = Examples(english, other, material.terms, material.names)
         self._back = Examples(other, english, terms, names)
         for sentence, weight in progress.each(material.weighted, "Reading"):
-            self._there.add(sentence.english, sentence.other, weight)
+            if not sentence.into_english_only:
+                self._there.add(sentence.english, sentence.other, weight)
             wordings = [text for text in (sentence.other, sentence.colloquial) if text]
             for text in wordings:
                 self._back.add(text, sentence.english, weight * (_COLLOQUIAL_SHARE if len(wordings) > 1 else 1))
@@ -83,7 +84,8 @@ class Recipe:
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         state = folder / "state.pt"
         if not state.exists():
-            lines = [" ".join(side) for pair in self._there.draw(random.Random(0)) for side in pair]
+            drawn = [*self._there.draw(random.Random(0)), *self._back.draw(random.Random(0))]
+            lines = [" ".join(side) for pair in drawn for side in pair]
             train_pieces(folder, lines, list(self._known), self._options.pieces)
         pieces = Pieces(folder)
         encode = functools.cache(pieces.encode)
@@ -127,7 +129,8 @@ class Recipe:
     def _sides(self, targets: Mapping[str, list[int]]) -> dict[str, Side]:
         sides = {}
         for examples, column in (self._there, "english"), (self._back, "other"):
-            code, texts = examples.source.code, [getattr(sentence, column) for sentence, _ in self._material.weighted]
+            code = examples.source.code
+            texts = [getattr(row, column) for row, _ in self._material.weighted if not row.into_english_only]
             # Templates repeat their few words together, which would tie those words to each other.
             pairs = [(item.source.words, item.target.words) for item in examples.items if item.weight >= _LEAST_ALIGNED]
             spellings = usual_spellings(examples.source, texts)
@@ -143,6 +146,7 @@ class Recipe:
             pairs = [
                 (row.english, row.other) if source is self._english else (row.colloquial or row.other, row.english)
                 for row in (*self._material.development, *self._material.off_domain)
+                if source is self._other or not row.into_english_only
             ]
             attempts = [
                 (translator.attempt(text), reference) for text, reference in progress.each(pairs, "Calibrating")

@@ -49,14 +49,18 @@ def usual_spellings(language: Language, texts: Iterable[str]) -> dict[str, str]:
                 seen[form] += 1
             starts_sentence = form in '.?!:"“'
     forms: defaultdict[str, list[str]] = defaultdict(list)
-    for form, _ in seen.most_common():
+
+    def folded_form(form: str) -> str:
         # After a word, since a mark at the very start is dropped.
-        forms[as_written(language, f"0 {form}").text[2:]].append(form)
-    return {
-        folded: ranked[0]
-        for folded, ranked in sorted(forms.items())
-        if folded not in ("", ranked[0]) and " " not in folded
-    }
+        return as_written(language, f"0 {form}").text[2:]
+
+    for form, _ in seen.most_common():
+        # The rules may set a clitic apart, and some words are never seen without one.
+        *clitics, word = folded_form(form).split() or [""]
+        bare = form.removeprefix("".join(clitics))
+        if not clitics or folded_form(bare) == word:
+            forms[word].append(bare)
+    return {folded: ranked[0] for folded, ranked in sorted(forms.items()) if folded not in ("", ranked[0])}
 
 
 def space_between_words(texts: Sequence[str]) -> str:
