@@ -68,6 +68,7 @@ class Spelling:
         self._letters = _Letters(rules, self._standard_letters)
         unspaced = rules.get("spelling.unspaced", "(?!)")
         self._token = regex.compile(_TOKEN.format(unspaced=unspaced), regex.VERBOSE)
+        self._unspaced = regex.compile(unspaced)
         self._written_word = regex.compile(rf"{unspaced}\p{{P}}*|(?:(?!{unspaced})\S)+")
         self._unwritten_space = regex.compile(rf"(?<={unspaced}\p{{P}}*) | (?={unspaced})")
         self._rewrites = rules.rewrites("spelling.rewrites")
@@ -99,6 +100,9 @@ class Spelling:
     def join(self, words: Iterable[str]) -> str:
         """With spaces only where the script has them."""
         return self._unwritten_space.sub("", " ".join(words))
+
+    def unspaced_letters(self, text: str) -> int:
+        return len(self._unspaced.findall(text))
 
     def in_standard_letters(self, text: str) -> str:
         """By `spelling.table` alone."""

@@ -138,6 +138,9 @@ class SoundReview:
         if said is not hearing.best:
             doubts = tuple(doubt for doubt in doubts if doubt.doubt is not Doubt.AMBIGUOUS)
             others += rules.opposite_texts(said.text)
+            # Where each letter is a word, a short one can make a question or a past, and costs little to skip.
+            if rules.spelling.unspaced_letters(said.text) != rules.spelling.unspaced_letters(hearing.best.text):
+                doubts += (Reason(Doubt.AMBIGUOUS, "it had more or fewer syllables than this phrase"),)
             if not _is_nearly_urgent(proposal, hearing):
                 doubts += contrary_doubts(hearing, said, rules, partial(self._in_domain, language))
         return tuple(dict.fromkeys(doubts + rival_doubts(hearing, said, others, rules)))
