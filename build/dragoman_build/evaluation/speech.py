@@ -8,17 +8,22 @@ from device_app.language import Language
 from device_app.text_files import read_lines
 from device_app.turn import ENGLISH, Route
 from dragoman_build import progress
+from dragoman_build.corpus import read_parallel
 from dragoman_build.evaluation.findings import Findings, Line, Subject, percent
 from dragoman_build.hearing_calibration import CLOSE_ENOUGH
 from dragoman_build.known_sentences import as_phrases, fillers
 from dragoman_build.recordings import Clip
 from dragoman_build.scoring import bleu, chrf, sentence_key, ter, wer, wrong_characters
 
+_SHORTEST_SENTENCE = 4
+"""English words."""
+
 
 def evaluate(subject: Subject) -> Findings:
     columns = (
         *("Recordings", "Clips", "WER", "Spoken %", f"Spoken, over {CLOSE_ENOUGH:.0%} misheard %", "chrF, BLEU, TER"),
-        *("In the book: first %", "spoken %", "Left out: spoken as another phrase %"),
+        *("In the book: first %", "spoken %", "spoken with another meaning %"),
+        "Left out: spoken as another phrase %",
     )
     findings = Findings("Recordings", columns)
     for language in subject.other, ENGLISH:
@@ -38,6 +43,7 @@ def evaluate(subject: Subject) -> Findings:
                     else "no references",
                     percent([line.right for line in present]),
                     percent([line.spoken and line.right for line in present]),
+                    percent([line.spoken and not line.right for line in present]),
                     percent([line.spoken and not line.right for line in absent]),
                 )
             )
@@ -49,8 +55,7 @@ def _turns(subject: Subject, language: str, name: str, clips: list[Clip]) -> tup
     """Each clip is heard once, and then routed with each of the three phrasebooks."""
     pipeline, recorded = subject.pipeline, [clip.transcript for clip in clips]
     book, other = pipeline.phrasebook, pipeline.phrasebook.other_language(language)
-    sentences = subject.data / "text" / "monolingual" / "sentences" / f"{language}.txt"
-    others = fillers(read_lines(sentences) if sentences.exists() else [], recorded)
+    others = fillers(_other_sentences(subject, language), recorded)
     with_them, without = (
         pipeline.router_for(book.with_user_phrases(as_phrases([*others, *added], language, other)))
         for added in (recorded, [])
@@ -78,6 +83,17 @@ def _turns(subject: Subject, language: str, name: str, clips: list[Clip]) -> tup
         line = Line(f"{name}, left out", clip.transcript, "", without.route(hearings, language))
         absent.append(replace(line, right=not _is_another_phrase(line, book.languages[language])))
     return free, present, absent
+
+
+def _other_sentences(subject: Subject, language: str) -> list[str]:
+    """Monolingual text, or failing that the translations in the training data, without its word lists."""
+    text, codes = subject.data / "text", subject.codes(language)
+    for path in (text / "monolingual" / "sentences" / f"{code}.txt" for code in codes):
+        if path.exists():
+            return read_lines(path)
+    paths = [path for code in codes for path in sorted(text.glob(f"train/*/{ENGLISH}-{code}.tsv"))]
+    pairs = (pair for path in paths for pair in read_parallel(path))
+    return [pair.other for pair in pairs if pair.other and len(pair.english.split()) >= _SHORTEST_SENTENCE]
 
 
 def _is_another_phrase(line: Line, language: Language) -> bool:
