@@ -95,11 +95,11 @@ class Spelling:
 
     def split(self, text: str) -> list[str]:
         """Its words as they are written, with their marks. In a script without spaces, each letter is one."""
-        return self._written_word.findall(text)
+        return list(self._written_word.findall(text))
 
     def join(self, words: Iterable[str]) -> str:
         """With spaces only where the script has them."""
-        return self._unwritten_space.sub("", " ".join(words))
+        return str(self._unwritten_space.sub("", " ".join(words)))
 
     def unspaced_letters(self, text: str) -> int:
         return len(self._unspaced.findall(text))
