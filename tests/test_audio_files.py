@@ -3,7 +3,7 @@ import pytest
 import soundfile
 
 from device_app.audio import HEARING_RATE_HZ
-from device_app.audio_files import read_audio
+from device_app.audio_files import read_audio, stream_audio
 from device_app.errors import InputError
 
 FORMS = [
@@ -60,3 +60,37 @@ def test_each_bad_file_names_its_cause(tmp_path):
     for name, cause in (causes | {"long.flac": "at most 5", "absent.wav": "No such file", ".": "directory"}).items():
         with pytest.raises(InputError, match=cause):
             read_audio(tmp_path / name)
+
+
+def test_an_mp3_is_read_to_its_end_whatever_its_header_says(tmp_path):
+    # A loud start makes the length that is guessed from the first frame far too short.
+    noise = np.random.default_rng(0).uniform(-0.5, 0.5, HEARING_RATE_HZ)
+    path, options = tmp_path / "a.mp3", {"bitrate_mode": "VARIABLE", "compression_level": 0.3}
+    soundfile.write(path, np.append(noise, sweep(HEARING_RATE_HZ, 9)), HEARING_RATE_HZ, **options)
+    whole = path.read_bytes()
+    cover = b"ID3\3\0\0\0\x10\0\0" + bytes(0x10 << 14)
+    for data, seconds in (cover + whole, 10), (cover + whole[whole.index(whole[:2], 100) :], 10), (whole * 2, 20):
+        path.write_bytes(data)
+        assert read_audio(path).duration_s == pytest.approx(seconds, abs=0.3)
+    with pytest.raises(InputError, match="too long"):
+        list(stream_audio(path, max_s=1))
+
+
+@pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.mp3", "a.ogg"])
+def test_the_start_of_a_cut_file_can_be_salvaged(tmp_path, name):
+    path, blocks = tmp_path / name, []
+    soundfile.write(path, np.random.default_rng(0).uniform(-0.5, 0.5, 20 * HEARING_RATE_HZ), HEARING_RATE_HZ)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(InputError, match="cut short or damaged after 0 min"):
+        blocks.extend(stream_audio(path, salvage=True))
+    assert 7 < sum(map(len, blocks)) / HEARING_RATE_HZ < 10.5
+
+
+def test_an_ogg_ends_at_a_hole_and_does_not_skip_it(tmp_path):
+    path, blocks = tmp_path / "a.ogg", []
+    soundfile.write(path, np.random.default_rng(0).uniform(-0.5, 0.5, 20 * HEARING_RATE_HZ), HEARING_RATE_HZ)
+    data = path.read_bytes()
+    path.write_bytes(data[: len(data) // 2] + bytes(99) + data[len(data) // 2 + 99 :])
+    with pytest.raises(InputError, match="damaged after"):
+        blocks.extend(stream_audio(path, salvage=True))
+    assert 5 < sum(map(len, blocks)) / HEARING_RATE_HZ < 10.5

@@ -28,6 +28,7 @@ CALLS = "connect,sendto,sendmsg,sendmmsg,?open,openat,?creat"
 # Add each new command here, or give it a test of its own below.
 RUNS = {
     "translate": ["translate", "en-fa", "--from", "en", "{speech}", "--out", "{asked}"],
+    "transcribe": ["transcribe", "en-fa", "--from", "en", "{speech}", "--out", "{asked}/speech.srt"],
     "demo": ["demo", "--out", "{asked}"],
     "doctor": ["doctor", "--only", "hardware"],
     "bundle": ["bundle", "en-fa", "{asked}"],

@@ -20,6 +20,8 @@ COMMANDS = {
     "bench-translation": "time free translation beside CTranslate2",
     "errors": "weigh and rank kinds of error, from a sheet of ratings",
     "bench-hearing": "time recognition beside faster-whisper",
+    "bench-transcribe": "time and score a long recording beside faster-whisper",
+    "voiceprint": "learn how `transcribe` tells speakers apart",
     "matching": "time phrase matching on a phrasebook many times the size",
     "soak": "run thousands of simulated turns with injected faults",
     "voice": "measure a voice by recognizing its output",

@@ -9,6 +9,7 @@ COMMANDS = {
     "talk": "hold a live conversation, with a terminal view",
     "kiosk": "the same with no screen or keyboard, from a config file",
     "translate": "translate audio files or text, one turn each",
+    "transcribe": "transcribe and translate a long recording, with times and speakers",
     "demo": "play a short scripted interview",
     "doctor": "check the models and the hardware",
     "bundle": "export a pack for a device with no network",

@@ -1,5 +1,7 @@
 """Noise alone must never be spoken, and noise over speech may raise the questions but not the wrong sentences."""
 
+from pathlib import Path
+
 import numpy as np
 
 from device_app.audio import HEARING_RATE_HZ, Audio, Samples
@@ -17,22 +19,29 @@ _RATIOS_DB = (20, 10, 5)
 _CLIPS = 30
 
 
-def _noises(subject: Subject) -> dict[str, Samples]:
-    paths = [path for path in sorted(subject.data.glob("noise/*")) if path.suffix in (".ogg", ".wav", ".flac", ".mp3")]
+def read_noises(data: Path) -> dict[str, Samples]:
+    paths = [path for path in sorted(data.glob("noise/*")) if path.suffix in (".ogg", ".wav", ".flac", ".mp3")]
     return {path.stem: read_audio(path).samples for path in paths}
 
 
-def _excerpt(noise: Samples, length: int, random: np.random.Generator) -> Samples:
+def excerpt(noise: Samples, length: int, random: np.random.Generator) -> Samples:
     return np.resize(np.roll(noise, -random.integers(len(noise))), length)
+
+
+def with_noise(samples: Samples, noise: Samples, ratio_db: float, random: np.random.Generator) -> Samples:
+    noise = excerpt(noise, len(samples), random)
+    return np.asarray(samples + noise * samples.std() / (noise.std() + 1e-9) * 10 ** (-ratio_db / 20), np.float32)
 
 
 def evaluate_alone(subject: Subject) -> Findings:
     findings = Findings("Noise alone", ("Noise", "Turns", "Silence", "Rephrase", "Confirm", "Spoken"))
     random = np.random.default_rng(0)
-    for name, noise in progress.each([*_noises(subject).items(), ("silence", np.zeros(1, np.float32))], "Noise"):
+    for name, noise in progress.each(
+        [*read_noises(subject.data).items(), ("silence", np.zeros(1, np.float32))], "Noise"
+    ):
         lines = []
         for turn in range(min(subject.limit or _TURNS_A_NOISE, _TURNS_A_NOISE)):
-            audio = Audio(_excerpt(noise, _TURNS_S[turn % len(_TURNS_S)] * HEARING_RATE_HZ, random), HEARING_RATE_HZ)
+            audio = Audio(excerpt(noise, _TURNS_S[turn % len(_TURNS_S)] * HEARING_RATE_HZ, random), HEARING_RATE_HZ)
             lines += [
                 Line(name, "", "", subject.pipeline.translate_audio(audio, language))
                 for language in (ENGLISH, subject.other)
@@ -46,7 +55,7 @@ def evaluate_alone(subject: Subject) -> Findings:
 
 def evaluate_with_speech(subject: Subject) -> Findings:
     findings = Findings("Speech in noise", ("Recordings", "Noise", "dB", "WER", "Spoken %", "Spoken and misheard"))
-    noises = _noises(subject)
+    noises = read_noises(subject.data)
     conditions = [("none", 0), *((name, ratio_db) for name in subject.noises or noises for ratio_db in _RATIOS_DB)]
     for language in ENGLISH, subject.other:
         for folder, all_clips in list(subject.recordings(language).items())[-1:]:
@@ -56,8 +65,7 @@ def evaluate_with_speech(subject: Subject) -> Findings:
                 for clip in clips:
                     samples = clip.audio().samples
                     if name in noises:
-                        noise = _excerpt(noises[name], len(samples), random)
-                        samples = samples + noise * samples.std() / (noise.std() + 1e-9) * 10 ** (-ratio_db / 20)
+                        samples = with_noise(samples, noises[name], ratio_db, random)
                     result = subject.pipeline.translate_audio(Audio(samples, HEARING_RATE_HZ), language)
                     heard = result.best.meaning.text if result.best else ""
                     right = (

@@ -1,0 +1,1 @@
+"""A long recording, from its sound to sentences in both languages."""
