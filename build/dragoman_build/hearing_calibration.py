@@ -1,5 +1,6 @@
 """Measures, on real recordings, how often a recognizer is right when its scores look a certain way."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -27,6 +28,8 @@ from dragoman_build.scoring import sentence_key, wrong_characters
 CLOSE_ENOUGH = 0.15
 """The share of a transcript's characters that may be wrong."""
 
+_ENOUGH_CLIPS = 50
+"""Fewer are each heard in more conditions."""
 _TWIN_BOOKS = 2
 _TWIN_VOCABULARY = 4000
 _BABBLE_VOICES = 8
@@ -49,12 +52,14 @@ class Outcomes:
         self.right.append(right)
         self.cost_if_wrong.append(cost_if_wrong)
 
-    def fit(self) -> dict[str, float]:
+    def fit(self, like: Mapping[str, float]) -> dict[str, float]:
         enough = min(sum(self.right), len(self.right) - sum(self.right)) >= _MIN_EACH
-        return fit_logistic(self.evidence, self.right, self.cost_if_wrong) if enough else {}
+        return fit_logistic(self.evidence, self.right, self.cost_if_wrong, like) if enough else {}
 
 
-def calibrate(pipeline: Pipeline, language: str, clips: Sequence[Clip], sentences: Sequence[str]) -> Calibration:
+def calibrate(
+    pipeline: Pipeline, language: str, clips: Sequence[Clip], sentences: Sequence[str], like: Calibration
+) -> Calibration:
     """Each clip meets a phrasebook that has its sentence, one that lacks it, and some that have only a near twin."""
     books = list(_books(pipeline.phrasebook, language, [clip.transcript for clip in clips], sentences))
     other = pipeline.phrasebook.other_language(language)
@@ -75,7 +80,9 @@ def calibrate(pipeline: Pipeline, language: str, clips: Sequence[Clip], sentence
                 evidence, said, translation = picked
                 same = book.languages[language].key(said) == book.languages[language].key(truth)
                 phrases.add(evidence, bool(truth) and (same or translation[other] == sentence_key(truth)), cost)
-    for samples, truth in progress.each(list(_short_phrases(pipeline, language, len(clips))), "Short phrases"):
+    for samples, truth in progress.each(
+        list(_short_phrases(pipeline, language, max(len(clips), _ENOUGH_CLIPS))), "Short phrases"
+    ):
         hearing = hear(recognizer, samples)
         speech.add({name: hearing.evidence[name] for name in _SIGNS_OF_NOISE}, True, 1.0)
         if picked := _pick(books[1], hearing, language):
@@ -83,7 +90,7 @@ def calibrate(pipeline: Pipeline, language: str, clips: Sequence[Clip], sentence
             phrases.add(
                 picked[0], any(picked[2] == _texts(match.readings[0].phrase) for match in meant), _COST_OF_WRONG_SHORT
             )
-    return Calibration(speech.fit(), transcripts.fit(), phrases.fit())
+    return Calibration(speech.fit(like.speech), transcripts.fit(like.transcript), phrases.fit(like.phrase))
 
 
 def _pick(book: Phrasebook, hearing: Hearing, language: str) -> tuple[Mapping[str, float], str, dict[str, str]] | None:
@@ -123,11 +130,12 @@ def _trials(clips: Sequence[Clip]) -> Iterator[tuple[Samples, str]]:
     """Each clip as it is and in worse conditions, and some babble, in which nothing can be heard right."""
     generator = np.random.default_rng(0)
     recorded = [(clip.audio().samples, clip.transcript) for clip in clips]
+    repeated = recorded * math.ceil(_ENOUGH_CLIPS / len(recorded))
     trials = [
         *recorded,
-        *((another_place(another_voice(samples, generator), generator), text) for samples, text in recorded),
+        *((another_place(another_voice(samples, generator), generator), text) for samples, text in repeated),
     ]
-    for _ in range(len(clips) // 3):
+    for _ in range(len(repeated) // 3):
         voices = [recorded[index][0] for index in generator.integers(len(recorded), size=_BABBLE_VOICES)]
         length = int(generator.integers(10_000, 48_000))
         mixed = np.mean(

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from device_app.errors import InputError
-from device_app.hear.calibration import CALIBRATION_FILE, read_calibrations
+from device_app.hear.calibration import CALIBRATION_FILE, Calibration, read_calibration, read_calibrations
 from device_app.packs.files import replacing
 from device_app.packs.store import open_pack
 from device_app.pipeline import Pipeline
@@ -25,6 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--sentences", type=Path, metavar="FILE", help="other sentences, one a line, to fill the phrasebook"
     )
+    parser.add_argument(
+        "--like", metavar="PAIR", help="an installed pack whose calibration to start from, where clips are few"
+    )
     parser.add_argument("--all-speakers", action="store_true", help="also use those that `evaluate` reports on")
 
 
@@ -34,9 +37,10 @@ def run(arguments: argparse.Namespace) -> int:
     side = pipeline.pack.side(arguments.language or source.other.code)
     folders = [read_clips(folder) for folder in arguments.recordings]
     clips = [clip for clips in folders for clip in (clips if arguments.all_speakers else split_speakers(clips)[0])]
-    calibration = calibrate(
-        pipeline, side.language, clips, read_lines(arguments.sentences) if arguments.sentences else []
-    )
+    if not clips:
+        raise InputError("No speaker can be set aside to calibrate on: record more speakers, or add --all-speakers.")
+    sentences = read_lines(arguments.sentences) if arguments.sentences else []
+    calibration = calibrate(pipeline, side.language, clips, sentences, _like(arguments.like))
     if not (side.recognizer and (calibration.transcript or calibration.phrase)):
         raise InputError(
             f"{len(clips)} clips are too few to calibrate on: record more speakers, or add --all-speakers."
@@ -47,3 +51,13 @@ def run(arguments: argparse.Namespace) -> int:
         draft.write_bytes(msgspec.json.format(msgspec.json.encode(calibrations)) + b"\n")
     print(f"Calibrated {side.recognizer.name} on {len(clips)} clips. {source.how_to_install}")
     return 0
+
+
+def _like(pair: str | None) -> Calibration:
+    if pair is None:
+        return Calibration()
+    side = open_pack(pair).other
+    like = read_calibration(side.folder, side.recognizer.name if side.recognizer else "")
+    if like == Calibration():
+        raise InputError(f"The recognizer of {pair} is not calibrated, so there is nothing to start from.")
+    return like
