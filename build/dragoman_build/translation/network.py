@@ -1,6 +1,6 @@
 """A new Marian model, and the best start that it can be given."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -79,8 +79,8 @@ def start_from_meanings(model: MarianMTModel, pieces: Sequence[str]) -> None:
         table[is_word] = _MEANING_SHARE * meanings[is_word] + (1 - _MEANING_SHARE**2) ** 0.5 * table[is_word]
 
 
-def start_from_checkpoint(folder: Path, pieces: Sequence[str]) -> MarianMTModel:
-    """Keeps its layers. A piece that it lacks starts from the pieces that it would have been spelt with."""
+def start_from_checkpoint(folder: Path, pieces: Sequence[str], in_english: Mapping[str, str]) -> MarianMTModel:
+    """Keeps its layers. A piece that it lacks starts from its English if it is a word, or else from its spelling."""
     old = load_checkpoint(folder)
     old_pieces, old_table = Pieces(folder), _table(old)
     config = old.config.to_dict() | {"vocab_size": len(pieces), "decoder_vocab_size": len(pieces)}
@@ -91,7 +91,7 @@ def start_from_checkpoint(folder: Path, pieces: Sequence[str]) -> MarianMTModel:
     for index, piece in enumerate(pieces):
         if piece in old_pieces.ids:
             table[index] = old_table[old_pieces.ids[piece]]
-        elif parts := old_pieces.encode(piece.removeprefix(WORD_START)):
+        elif parts := old_pieces.encode(in_english.get(piece, piece.removeprefix(WORD_START))):
             table[index] = 0.7 * table[index] + 0.7 * old_table[list(parts)].mean(0)
     _set_table(model, table)
     return model

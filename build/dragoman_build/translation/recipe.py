@@ -19,8 +19,9 @@ from device_app.packs.pack import Model
 from device_app.translate.direction import Direction
 from device_app.translate.marian import MarianTranslator
 from device_app.translate.marian_model import MarianModel, Side, open_model
-from device_app.translate.pieces import END, PLACEHOLDERS, UNKNOWN, Pieces, language_piece
+from device_app.translate.pieces import END, PLACEHOLDERS, UNKNOWN, WORD_START, Pieces, language_piece
 from device_app.translate.plain import MARKS
+from device_app.translate.word_meanings import LIGHT
 from dragoman_build import progress
 from dragoman_build.corpus import Sentence
 from dragoman_build.scoring import chrf
@@ -120,7 +121,9 @@ class Recipe:
     def _first_model(self, pieces: Sequence[str], resuming: bool) -> MarianMTModel:
         torch.manual_seed(0)
         if self._options.start_from:
-            return network.start_from_checkpoint(self._options.start_from, pieces)
+            usual = {word: meanings.split()[0] for word, meanings in _meanings(self._back).items()}
+            in_english = {WORD_START + word: english for word, english in usual.items() if english != LIGHT}
+            return network.start_from_checkpoint(self._options.start_from, pieces, in_english)
         model = network.new_model(self._options.size, len(pieces))
         if not (resuming or self._options.from_scratch):
             network.start_from_meanings(model, pieces)
@@ -131,11 +134,9 @@ class Recipe:
         for examples, column in (self._there, "english"), (self._back, "other"):
             code = examples.source.code
             texts = [getattr(row, column) for row, _ in self._material.weighted if not row.into_english_only]
-            # Templates repeat their few words together, which would tie those words to each other.
-            pairs = [(item.source.words, item.target.words) for item in examples.items if item.weight >= _LEAST_ALIGNED]
             spellings = usual_spellings(examples.source, texts)
             sides[code] = Side(
-                targets[code], sorted(self._known[code]), word_meanings(pairs), spellings, space_between_words(texts)
+                targets[code], sorted(self._known[code]), _meanings(examples), spellings, space_between_words(texts)
             )
         return sides
 
@@ -161,6 +162,12 @@ class Recipe:
                 )
         write_settings(folder, settings)
         open_model.cache_clear()
+
+
+def _meanings(examples: Examples) -> dict[str, str]:
+    # Templates repeat their few words together, which would tie those words to each other.
+    items = [item for item in examples.items if item.weight >= _LEAST_ALIGNED]
+    return word_meanings([(item.source.words, item.target.words) for item in items])
 
 
 def _known_words(examples: Examples) -> set[str]:
