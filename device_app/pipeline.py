@@ -105,7 +105,7 @@ class Pipeline:
                 self._book.sound_index(language)
                 self._translators(language)
         for recognizer in loading:
-            recognizer.result()
+            recognizer.result().set_active(True)
         release_free_memory()
 
     def listen(self, turn_id: int, language: str, context: Context = _NO_CONTEXT) -> Listening:

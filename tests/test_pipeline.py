@@ -110,3 +110,12 @@ def test_a_crowd_is_never_spoken(pipeline, language):
             np.resize(np.roll(voice, random.integers(99_999)), seconds * HEARING_RATE_HZ) for voice in voices * 4
         )
         assert turn(pipeline, crowd / 30, language=language).decision is not Decision.SPEAK
+
+
+def test_a_recognizer_that_gave_its_memory_back_hears_the_same(pipeline):
+    question = said("Does it hurt here?")
+    before = turn(pipeline, question)
+    transformer = pipeline.recognizer("en")._transformer
+    turn(pipeline, quiet(0.2), language="fa")
+    assert not {"_encoder", "_decoder"} & vars(transformer).keys()
+    assert turn(pipeline, question).candidates == before.candidates != ()

@@ -6,28 +6,19 @@ from html import escape
 
 from device_app.conversation.record_files import Entry, RecordFile
 from device_app.conversation.values import Standing
+from device_app.html_page import page
 from device_app.terminal_text import printable
 from device_app.turn import ENGLISH, Route
 from hw.events import Outcome
 
-_HEAD = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; media-src data:">
-<title>Dragoman transcript</title>
-<style>
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; }
-table { border-collapse: collapse; width: 100%; }
-th, td { border-bottom: 1px solid #ccc; padding: .4rem .6rem; text-align: start; vertical-align: top; }
+_STYLE = """
+table { width: 100%; }
 tr.respondent { background: #f1f5fa; }
 td[lang] { width: 32%; }
 small { color: #555; }
 strong { color: #a33; }
-</style>
-<h1>Dragoman transcript</h1>
-<p>Recognized and translated by machine. Either column can be wrong.</p>
 """
+_WARNING = "<p>Recognized and translated by machine. Either column can be wrong.</p>"
 _CAUTIONS: dict[str, str] = {
     Standing.UNSURE: "unsure",
     Standing.GAPS: "part of the answer only",
@@ -37,7 +28,7 @@ _ENDINGS: dict[str, str] = {Outcome.STOPPED: "cut short", Outcome.LOST: "not pla
 
 
 def transcript_page(files: Sequence[RecordFile]) -> str:
-    return _HEAD + "\n".join(line for file in files for line in _section(file)) + "\n</html>\n"
+    return page("Dragoman transcript", _STYLE, [_WARNING, *(line for file in files for line in _section(file))])
 
 
 def _section(file: RecordFile) -> Iterator[str]:

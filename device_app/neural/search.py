@@ -1,16 +1,13 @@
 """Greedy search, beam search and forced scoring, for recognizers and translators alike."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 
 from device_app.neural.transformer import Floats, PrefixTree, Tokens
-
-Draft = Callable[[Tokens], Tokens]
-"""Guesses how a sentence goes on. A right guess saves a decoder run for each token; a wrong one changes nothing."""
 
 _LOOP_REPEATS = 4
 _LOOP_MIN_TOKENS = 24
@@ -64,12 +61,9 @@ class Search:
     end: int
     max_tokens: int
 
-    def greedy(self, draft: Draft | None = None) -> Scored:
+    def greedy(self) -> Scored:
         best = Scored((), ())
         while not self._is_over(best):
-            prefix = self.prompt + best.tokens
-            if draft and prefix not in self.tree:
-                self.tree.grow([prefix + draft(best.tokens)[: self.max_tokens - len(best.tokens)]])
             log_probs = self._next(best)
             token = int(log_probs.argmax())
             best = best.then(token, float(log_probs[token]), self.end)

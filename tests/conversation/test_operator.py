@@ -308,3 +308,10 @@ def test_keys_hold_toggle_step_and_accept():
     stage.tell(told.TalkKey(Party.OPERATOR, True, stage.now_s))
     stage.tell(told.Command.CANCEL)
     assert stage.all(do.LetGo) and not stage.recording
+
+
+def test_the_operator_is_told_before_the_standard_language_is_spoken():
+    stage = Stage()
+    stage.speak(result(Decision.CONFIRM, phrase("Goats?", doubt=Doubt.OTHER_VARIETY, route=Route.NEURAL)))
+    assert stage.said()[:3] == ["confirm-standard", "confirm-rough", "Goats?"]
+    assert not stage.translations()

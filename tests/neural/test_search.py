@@ -49,7 +49,7 @@ def test_a_loop_is_cut_off_and_marked():
         assert len(scored.tokens) < 40
 
 
-def test_company_and_drafts_change_no_score(pack):
+def test_company_changes_no_score(pack):
     recognizer = load_recognizer(pack.english.recognizer)
     samples = said("Please show me your left hand.")
     alone = recognizer.search(samples).greedy()
@@ -57,10 +57,6 @@ def test_company_and_drafts_change_no_score(pack):
     others = [alone.tokens[: pick.randrange(6)] + tuple(pick.sample(range(300, 9000), 4)) for _ in range(8)]
     together = recognizer.search(samples).force([*others, alone.tokens])[-1]
     assert together.log_probs == pytest.approx(alone.log_probs, abs=0.05)
-    for guess in alone.tokens, others[0]:
-        assert (
-            recognizer.search(samples).greedy(lambda tokens, guess=guess: guess[len(tokens) :]).tokens == alone.tokens
-        )
 
 
 def test_pruning_the_cache_changes_no_result(pack, monkeypatch):

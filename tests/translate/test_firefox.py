@@ -3,7 +3,9 @@ import pytest
 from device_app.backends import load_translator
 from device_app.errors import PackError
 from device_app.packs.pack import Model
+from device_app.translate.free import translate_freely
 from device_app.translate.translator import FreeTranslation
+from device_app.turn import Doubt, Reason
 from tests.rigs.directions import direction
 from tests.rigs.firefox_model import write_model
 
@@ -78,3 +80,10 @@ def test_a_cut_or_missing_file_is_named(folder, name):
 def test_a_panic_in_the_library_is_an_ordinary_error(tmp_path):
     with pytest.raises(PackError, match="damaged"):
         load(write_model(tmp_path, WORDS, leave_out=["decoder_l1_ffn_W1"])).translate("Water.")
+
+
+def test_a_model_of_another_variety_says_so_even_when_a_second_translator_agrees(folder):
+    english = direction("en")
+    standard = load_translator(Model("tiny", "firefox", folder, {"variety": "Old Persian"}), english)
+    checked = translate_freely("Water.", [standard, load(folder)], english.source, english.target)
+    assert checked.reasons == (Reason(Doubt.OTHER_VARIETY, "this is Old Persian, not Persian"),)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from pathlib import Path
 
+from device_app.html_page import page
 from device_app.packs.files import replacing
 from device_app.terminal_text import printable
 from device_app.turn import DEFAULT_THRESHOLD
@@ -14,30 +15,20 @@ from dragoman_build.evaluation.results import Results, Table
 REPORT_FILE = "report.html"
 _EXAMPLES = 5
 _EXAMPLE_COLUMNS = ("source", "heard", "translation", "reference", "decision", RATING, ERRORS)
-_HEAD = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Dragoman evaluation</title>
-<style>
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; }
-table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums; }
-th, td { border-bottom: 1px solid #ccc; padding: .3rem .6rem; text-align: start; vertical-align: top; }
+_STYLE = """
+table { margin: 1rem 0; font-variant-numeric: tabular-nums; }
 figure { display: inline-block; width: 21rem; margin: .5rem 1rem .5rem 0; vertical-align: top; }
 figcaption { font-size: .85rem; }
-</style>
 """
 
 
 def write_report(path: Path, results: Results | None, analysis: Analysis | None) -> None:
-    lines = [f"<h1>Dragoman evaluation{f': {_text(results.pair)}' if results else ''}</h1>"]
-    if analysis:
-        lines += _errors(analysis)
+    title = f"Dragoman evaluation{f': {_text(results.pair)}' if results else ''}"
+    lines = list(_errors(analysis)) if analysis else []
     for table in results.tables if results else ():
         lines += [f"<h2>{_text(table.title)}</h2>", *_table(table.columns, table.rows), *_plots(table)]
     with replacing(path) as draft:
-        draft.write_text(_HEAD + "\n".join(lines) + "\n</html>\n", encoding="utf-8")
+        draft.write_text(page(title, _STYLE, lines), encoding="utf-8")
 
 
 def _errors(analysis: Analysis) -> Iterator[str]:
