@@ -49,8 +49,8 @@ def save_simplified(model: bytes, path: Path) -> None:
 def _options() -> ort.SessionOptions:
     _prepare_process()
     options = ort.SessionOptions()
-    # By default idle threads spin for tens of milliseconds, which takes a core from the next model and drains a battery.
-    options.add_session_config_entry(*os.environ.get("SP", "session.intra_op.allow_spinning=0").split("="))
+    # Idle threads would spin for tens of milliseconds, which takes a core from the next model and drains a battery.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # An arena keeps the peak of the longest turn for good, once for each model.
     options.enable_cpu_mem_arena = False
     options.enable_mem_pattern = False
