@@ -85,6 +85,7 @@ def test_numbers_are_read(mandarin, text, expected):
         ("不 疼", "No. It hurts."),
         ("不疼", "It does not hurt."),
         ("不好", None),
+        ("好," * 12, None),
         ("我左手疼", "My left hand hurts."),
         ("我左胳膊疼", "My left arm hurts."),
         ("我外公病了", "My maternal grandfather is ill."),
