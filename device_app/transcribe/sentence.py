@@ -37,4 +37,4 @@ class Sentence:
     meaning: str | None = None
     route: Route | None = None
     position: Position | None = None
-    """None near damage in the file: a whole copy may give another sentence here."""
+    """None where a run that carries on must do it again, as near damage in the file."""

@@ -10,6 +10,7 @@ from device_app.audio import HEARING_RATE_HZ, Samples
 from device_app.errors import InputError
 from device_app.hear.word_model import load_word_model
 from device_app.packs.pack import Pack
+from device_app.phrasebook.match import Matcher
 from device_app.pipeline import Pipeline
 from device_app.transcribe.boundaries import Boundaries
 from device_app.transcribe.bursts import find_bursts
@@ -19,7 +20,7 @@ from device_app.transcribe.sentence import Position, Sentence, Trust
 from device_app.transcribe.speakers import label_speakers
 from device_app.transcribe.stretches import Stretch, find_stretches
 from device_app.translate.sentences import transcript_of
-from device_app.turn import ENGLISH, Decision, Doubt, Hearing, Reason, TurnResult
+from device_app.turn import ENGLISH, Context, Decision, Doubt, Hearing, Reason, Route, TurnResult
 
 OWN_TRANSLATION = "translates_recordings"
 """A recognizer's option: for a long recording its own English is better than the pack's translators."""
@@ -84,7 +85,8 @@ class Transcriber:
                 yield self._translated(held)
                 held = []
             elif held and placed.part.end_s - held[0].part.start_s > _LONGEST_SENTENCE_S:
-                yield self._translated([*held[:-1], _doubted(held[-1], _TOO_LONG)])
+                # No place to carry on from: the rest would be taken for a whole sentence.
+                yield replace(self._translated([*held[:-1], _doubted(held[-1], _TOO_LONG)]), position=None)
                 held, placed = [], _doubted(placed, _TOO_LONG)
             elif held:
                 held[-1], placed = self._run_together(held[-1], placed)
@@ -164,11 +166,19 @@ class Transcriber:
             # Whisper makes fluent words of music and of a crowd, so they are given only as a reason.
             reason = Reason(Doubt.NO_SPEECH, f"it may be only noise, which sounded like '{held[0].part.text}'")
             return replace(blank, reasons=(str(reason),))
-        hearings = [placed.part.hearing for placed in held]
+        return _with_result(blank, self._route([placed.part.hearing for placed in held]))
+
+    def _route(self, hearings: list[Hearing]) -> TurnResult:
         result = self._router.route(hearings, self._language)
         if result.decision is Decision.SPEAK and (judged := [*map(self._judged, hearings)]) != hearings:
             result = self._router.route(judged, self._language)
-        return _with_result(blank, result)
+        if result.decision is Decision.SPEAK or not hearings[0].force or not (best := result.best):
+            return result
+        if best.route is Route.NEURAL or Matcher(self._book, result.transcript, self._language, Context()).whole():
+            return result
+        # A phrase that only sounds alike is fluent and may be about anything, and nobody is there to reject it.
+        doubts = (*hearings[0].doubts, Reason(Doubt.AMBIGUOUS, f"it sounded a little like '{best.meaning.text}'"))
+        return self._router.route([replace(hearings[0], force=None, doubts=doubts), *hearings[1:]], self._language)
 
 
 def _with_result(sentence: Sentence, result: TurnResult) -> Sentence:
