@@ -71,7 +71,8 @@ def calibrate(
             raise InputError("This recognizer gives no scores, so there is nothing to calibrate.")
         speech.add({name: hearing.evidence[name] for name in _SIGNS_OF_NOISE}, bool(truth), 1.0)
         transcripts.add(
-            hearing.evidence,
+            # Few clips are clipped, and those few may happen to be right.
+            {name: value for name, value in hearing.evidence.items() if name != "clipped"},
             bool(truth) and wrong_characters(truth, hearing.best.text) <= CLOSE_ENOUGH,
             _COST_OF_WRONG_TRANSCRIPT,
         )
