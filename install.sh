@@ -7,6 +7,7 @@ cd "$(dirname "$0")"
 source scripts/environment.sh
 
 install_portaudio
+install_libatomic_on_arm
 make_venv
 echo "Installing Python packages"
 .venv/bin/python -m pip install --quiet --editable .

@@ -42,6 +42,16 @@ install_portaudio() {
     fi
 }
 
+# Vosk's ARM wheel links to it and does not bring it.
+install_libatomic_on_arm() {
+    [ "$(uname -m)" = aarch64 ] || return 0
+    if command -v apt-get >/dev/null; then
+        install_debian_packages libatomic1
+    elif command -v dnf >/dev/null; then
+        rpm --query --quiet libatomic || as_root dnf install --assumeyes libatomic
+    fi
+}
+
 find_python() {
     local python
     for python in ${PYTHON:-python3 python3.13 python3.12 python3.11}; do
