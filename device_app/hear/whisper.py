@@ -1,5 +1,6 @@
 """Whisper as a recognizer, with scores, n-best and forced scoring."""
 
+import itertools
 import json
 import math
 from collections.abc import Collection, Sequence
@@ -13,6 +14,7 @@ from device_app.confidence import chance
 from device_app.errors import PackError
 from device_app.hear.calibration import Calibration, read_calibration
 from device_app.hear.mel import HOP, log_mel
+from device_app.hear.spellings import RecognizerSpellings
 from device_app.hear.whisper_vocabulary import Vocabulary
 from device_app.hear.word_model import WordGuide, load_word_model
 from device_app.language.rules import Rules
@@ -54,7 +56,7 @@ class WhisperRecognizer:
         self._transformer = Transformer(model.folder)
         self.word_model = load_word_model(side.folder) if side else None
         self._calibration = read_calibration(side.folder, model.name) if side else Calibration()
-        self._spaced = not (side and Rules(side.folder).get("spelling.unspaced", ""))
+        self._spellings = RecognizerSpellings(Rules(side.folder)) if side else None
         self._familiar: Collection[str] = ()
         self._chunks: list[Samples] = []
 
@@ -82,12 +84,9 @@ class WhisperRecognizer:
         def alternatives(count: int) -> list[Hypothesis]:
             return [*map(self._hypothesis, ranked[:count] if guide else search.beam(count))]
 
-        def force(texts: Sequence[str], floor: float = -math.inf) -> list[Hypothesis]:
-            sentences = [self.vocabulary.encode(text, self._spaced)[:_MAX_TOKENS] for text in texts]
-            return [*map(self._hypothesis, search.force(sentences, floor))]
-
         speech_s = len(samples) / HEARING_RATE_HZ
         best = self._hypothesis(ranked[0])
+        force = partial(self._force, search, best.text)
         evidence = self._evidence(best, ranked, search, speech_s)
         evidence["clipped"] = float(np.mean(np.abs(samples) > _FULL_SCALE))
         confidence = chance(self._calibration.transcript, evidence) if self._calibration.transcript else None
@@ -120,6 +119,19 @@ class WhisperRecognizer:
         tree = PrefixTree(self._transformer, self._transformer.encode(mel=mel[None]), self.vocabulary.token_bias)
         max_tokens = min(math.ceil((duration_s + 1) * _TOKENS_A_SECOND), _MAX_TOKENS)
         return Search(tree, self._prompt, self.vocabulary.end, max_tokens)
+
+    def _force(
+        self, search: Search, transcript: str, texts: Sequence[str], floor: float = -math.inf
+    ) -> list[Hypothesis]:
+        """Each text gets the score of its likeliest spelling."""
+        spellings = self._spellings
+        ways = [spellings.of(text, transcript) if spellings else [text] for text in texts]
+        spaced = not spellings or spellings.spaced
+        scores = iter(
+            search.force([self.vocabulary.encode(way, spaced)[:_MAX_TOKENS] for some in ways for way in some], floor)
+        )
+        best = [max(itertools.islice(scores, len(some)), key=lambda scored: scored.total) for some in ways]
+        return [replace(self._hypothesis(scored), text=text.strip()) for text, scored in zip(texts, best, strict=True)]
 
     def _in_english(self, search: Search, bias: Floats) -> Hypothesis:
         scored = replace(search, tree=search.tree.restarted(bias), prompt=self._translation_prompt).greedy()

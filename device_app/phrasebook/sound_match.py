@@ -18,6 +18,8 @@ from device_app.turn import DEFAULT_THRESHOLD, Context, Doubt, Hearing, Hypothes
 
 _SHORTLIST = 8
 _LEAST_ALIKE = 55
+_VERY_ALIKE = 80
+_BEAMS, _EACH_BEAM = 4, 2
 _ALIKE_SPREAD = 15
 _HOPELESS_GAP = 45.0
 _CLEAR_LEAD = 5.0
@@ -116,6 +118,11 @@ class SoundReview:
             alike, gap = index.shortlist(heard.text, _SHORT_SHORTLIST), _SHORT_GAP
         else:
             alike, gap = index.shortlist(heard.text, _SHORTLIST), _HOPELESS_GAP
+            if hearing.is_word and hearing.alternatives and not (spelt or (alike and alike[0].likeness >= _VERY_ALIKE)):
+                # A word model can lead the best transcript away from the sound, and its other beams cost nothing.
+                others = hearing.alternatives(_BEAMS)[1:]
+                alike += [found for other in others for found in index.shortlist(other.text, _EACH_BEAM)]
+                alike.sort(key=lambda found: -found.likeness)
             least = max(_LEAST_ALIKE, alike[0].likeness - (2 if spelt else 1) * _ALIKE_SPREAD) if alike else 0
             alike = [found for found in alike if found.likeness >= least]
         texts = dict.fromkeys(in_style(found.text, heard.text, rules) for found in alike)
