@@ -26,7 +26,7 @@ _MARGINS_S = 1.0
 _OTHER_PARTY = 0.5
 _OWN_LANGUAGE = 0.04
 _SHORTEST_TO_PLACE_S = 1.5
-_CLOSING_MARKS = regex.compile(r"\p{P}*$")
+CLOSING_MARKS = regex.compile(r"\p{P}*$")
 _NUMBER = regex.compile(r"(?<![\d:.])\d+(?:\.\d+)?(?![\d:])")
 
 
@@ -123,12 +123,12 @@ def in_style(text: str, model: str, language: Language) -> str:
     our_keys, their_keys = ([*map(language.fold, words)] for words in (ours, theirs))
     for first, other, size in difflib.SequenceMatcher(None, our_keys, their_keys, autojunk=False).get_matching_blocks():
         ours[first : first + size] = theirs[other : other + size]
-    styled: str = _CLOSING_MARKS.sub("", language.spelling.join(ours), count=1) + _closing(model)
+    styled: str = CLOSING_MARKS.sub("", language.spelling.join(ours), count=1) + _closing(model)
     return styled[:1].upper() + styled[1:] if model[:1].isupper() else styled
 
 
 def _closing(text: str) -> str:
-    found = _CLOSING_MARKS.search(text)
+    found = CLOSING_MARKS.search(text)
     return found[0] if found else ""
 
 

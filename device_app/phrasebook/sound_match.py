@@ -9,7 +9,7 @@ from functools import partial
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
-from device_app.check.by_ear import MARGIN, contrary_doubts, in_style, rival_doubts
+from device_app.check.by_ear import CLOSING_MARKS, MARGIN, contrary_doubts, in_style, rival_doubts
 from device_app.confidence import chance
 from device_app.phrasebook.book import Phrasebook
 from device_app.phrasebook.entries import URGENT
@@ -34,6 +34,7 @@ _ALTERNATIVES = 3
 _WORTH_OFFERING = 0.01
 # Of 100. Spelling is evidence of its own: the search that produced the transcript weighed every other word.
 _SOUND_WEIGHT = 0.15
+_OTHER_TUNE = Reason(Doubt.AMBIGUOUS, "it may have been a question, or not one")
 _ONLY_AN_ALTERNATIVE = Reason(Doubt.AMBIGUOUS, "another phrase sounded more alike")
 
 
@@ -94,7 +95,7 @@ class SoundReview:
         for said in sorted(self._scored_shortlist(hearing, language, bool(spelt)), key=rank, reverse=True):
             if len(ranked) > _ALTERNATIVES or (ranked and _score(said) < _score(ranked[0][0]) - _CLEAR_LEAD):
                 continue
-            matches = Matcher(self.book, said.text, language, context).whole()
+            matches = self._matches(said, hearing, language, context)
             if matches and all(
                 self._meaning(matches, language) != self._meaning(other, language) for _, other in ranked
             ):
@@ -107,6 +108,14 @@ class SoundReview:
             distance = Levenshtein.distance(heard_sound, rules.sound_key(said.text))
             evidence = _evidence(hearing, said, distance, len(heard_sound))
             yield Proposal(found, said, evidence, _score(said) - max(rivals, default=-math.inf))
+
+    def _matches(self, said: Hypothesis, hearing: Hearing, language: str, context: Context) -> Sequence[Match]:
+        """`said` has the transcript's closing mark, which in a poor transcript is no better than its words."""
+        matches = Matcher(self.book, said.text, language, context).whole()
+        if matches or (hearing.confidence or 0) >= DEFAULT_THRESHOLD:
+            return matches
+        unmarked = Matcher(self.book, CLOSING_MARKS.sub("", said.text, count=1), language, context).whole()
+        return [replace(match, reasons=(*match.reasons, _OTHER_TUNE)) for match in unmarked]
 
     def _scored_shortlist(self, hearing: Hearing, language: str, spelt: bool) -> Sequence[Hypothesis]:
         heard, rules = hearing.best, self.book.languages[language]
