@@ -16,8 +16,12 @@ def check_translation(
     source: str, translation: str, source_language: Language, target_language: Language
 ) -> tuple[Reason, ...]:
     """One reason for each fault. None is no proof that the translation is right."""
-    pair = Sample.of(source, source_language), Sample.of(translation, target_language)
-    return _reasons(_common_faults(*pair))
+    return check_samples(Sample.of(source, source_language), Sample.of(translation, target_language))
+
+
+def check_samples(source: Sample, translation: Sample) -> tuple[Reason, ...]:
+    """The same, for a text that is in several pairs: reading it costs more than the checks do."""
+    return _reasons(_common_faults(source, translation))
 
 
 def check_free_translation(

@@ -12,6 +12,7 @@ from device_app.language.language import Language
 from device_app.packs.files import replacing
 from device_app.packs.pack import Pack
 from device_app.packs.store import open_pack
+from device_app.phrasebook import Phrasebook
 from device_app.phrasebook.entries import GLOSSARY
 from device_app.sheets import write_table
 from device_app.speak.recordings import Recordings
@@ -184,6 +185,8 @@ def import_rows(pack: Pack, path: Path, rows: Sequence[Row], insist: bool = Fals
     _show((after for _, _, after in found), pack)
     verb = "Would change" if dry_run else "Changed"
     print(f"{verb} {_count(len(found), 'phrase')}." if found else "Nothing changed.")
+    if found and not dry_run:
+        Phrasebook.load(pack, PhraseStore(pack.user_folder).phrases()).save_user_indexes()
 
 
 def _count(number: int, noun: str) -> str:

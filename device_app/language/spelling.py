@@ -31,6 +31,7 @@ _TOKEN = r"""
   | {unspaced} | (?:(?!{unspaced})[\p{{L}}\p{{M}}])+(?:'\p{{L}}+)*
   | \.{{2,}} | (?<=\d\ ?)-(?=\ ?\d) | (?<!\S)-(?=\.?\d) | [^\s'-]
 """
+_BEFORE_FRACTION = regex.compile(r"(?=\p{No})")
 _CLOCK = regex.compile(r"(?<=\d):(?=\d\d)")
 _DASH = regex.compile(r"(?<!\d) -+ | -+ (?!\d)|--+")
 
@@ -86,7 +87,7 @@ class Spelling:
 
     def characters(self, text: str) -> str:
         # Without the space, 1½ would become 11/2.
-        text = regex.sub(r"(?=\p{No})", " ", text) if not text.isascii() else text
+        text = _BEFORE_FRACTION.sub(" ", text) if not text.isascii() else text
         return unicodedata.normalize("NFKC", text).casefold().translate(self._letters)
 
     def tokens(self, characters: str) -> list[str]:

@@ -1,7 +1,7 @@
 """A pack's phrases with the user's own laid over them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from device_app.errors import InputError
@@ -13,8 +13,14 @@ from device_app.phrasebook.index import PHRASE_ROOT, Index, Source, cached_lines
 from device_app.phrasebook.opposites import Opposites
 from device_app.phrasebook.render import Renderer
 from device_app.phrasebook.sound_index import SoundIndex, sound_lines
-from device_app.phrasebook.user_phrase import UserPhrase
+from device_app.phrasebook.user_phrase import StoredPhrases, UserPhrase
 from device_app.turn import Act, Clause, Utterance
+
+_PHRASE_INDEX, _SOUND_INDEX = "phrase-index", "sound-index"
+_BUILDERS: Mapping[str, Callable[[Language, Iterable[Source]], list[str]]] = {
+    _PHRASE_INDEX: lambda language, texts: Index.build(language, texts).lines,
+    _SOUND_INDEX: sound_lines,
+}
 
 
 class _Shipped:
@@ -29,19 +35,20 @@ class _Shipped:
 
     def index(self, code: str) -> Index:
         if code not in self._indexes:
-            lines = self._cached(
-                f"phrase-index-{code}", lambda: Index.build(self.languages[code], self._texts(code)).lines
-            )
-            self._indexes[code] = Index(lines)
+            self._indexes[code] = Index(self.lines(_PHRASE_INDEX, code))
         return self._indexes[code]
 
-    def sound_lines(self, code: str) -> list[str]:
-        return self._cached(f"sound-index-{code}", lambda: sound_lines(self.languages[code], self._texts(code)))
+    def lines(self, kind: str, code: str) -> list[str]:
+        return self.cached(kind, code, self._texts(code), self._cache_folder)
 
-    def _cached(self, name: str, build: Callable[[], list[str]]) -> list[str]:
+    def cached(
+        self, kind: str, code: str, texts: Iterable[Source], folder: Path | None, own_text: str = ""
+    ) -> list[str]:
+        """`own_text` stands for whatever the texts hold that is not in the pack's files."""
         patterns = ("language.toml", "*.tsv", f"{loader.PHRASES}/*.tsv", f"{loader.SLOTS}/*.tsv")
-        sources = (file for folder in self._folders.values() for name in patterns for file in sorted(folder.glob(name)))
-        return cached_lines(self._cache_folder and self._cache_folder / f"{name}.txt", sources, build)
+        sources = (file for side in self._folders.values() for name in patterns for file in sorted(side.glob(name)))
+        build = partial(_BUILDERS[kind], self.languages[code], texts)
+        return cached_lines(folder and folder / f"{kind}-{code}.txt", sources, build, own_text)
 
     def _texts(self, code: str) -> Iterator[Source]:
         yield from (_source(phrase, code) for phrase in self.phrases.values())
@@ -70,6 +77,7 @@ class Phrasebook:
         }
         self._renderer = Renderer(shipped.values, self.languages)
         self._opposites = {code: Opposites(shipped.values, language) for code, language in self.languages.items()}
+        self._index_folder = user_phrases.index_folder if isinstance(user_phrases, StoredPhrases) else None
         self._user_indexes: dict[str, Index] = {}
         self._sound_indexes: dict[str, SoundIndex] = {}
 
@@ -124,20 +132,30 @@ class Phrasebook:
         return self._opposites[language].of(reading)
 
     def indexes(self, language: str) -> tuple[Index, Index]:
-        """Of the shipped wordings and of the user's. Only the first is ever written to disk."""
+        """Of the shipped wordings and of the user's."""
         if language not in self._user_indexes:
-            self._user_indexes[language] = Index.build(self.languages[language], self._user_texts(language))
+            self._user_indexes[language] = Index(self._user_lines(_PHRASE_INDEX, language))
         return self._shipped.index(language), self._user_indexes[language]
 
     def sound_index(self, language: str) -> SoundIndex:
         if language not in self._sound_indexes:
-            rules = self.languages[language]
-            lines = self._shipped.sound_lines(language) + sound_lines(rules, self._user_texts(language))
-            self._sound_indexes[language] = SoundIndex(rules, lines)
+            lines = self._shipped.lines(_SOUND_INDEX, language) + self._user_lines(_SOUND_INDEX, language)
+            self._sound_indexes[language] = SoundIndex(self.languages[language], lines)
         return self._sound_indexes[language]
 
-    def _user_texts(self, language: str) -> Iterator[Source]:
-        return (_source(phrase, language) for phrase in self.edited.values() if not phrase.disabled)
+    def save_user_indexes(self) -> None:
+        """Of stored phrases, so that no start or turn has to wait for them."""
+        for kind in _BUILDERS:
+            for language in self.languages:
+                self._user_lines(kind, language)
+
+    def _user_lines(self, kind: str, language: str) -> list[str]:
+        texts = [_source(phrase, language) for phrase in self.edited.values() if not phrase.disabled]
+        if not texts:
+            return []
+        return self._shipped.cached(
+            kind, language, texts, self._index_folder, repr(texts) if self._index_folder else ""
+        )
 
 
 def _source(phrase: Phrase, language: str) -> Source:

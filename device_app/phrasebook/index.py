@@ -154,8 +154,10 @@ def _set_aside(language: Language, units: list[tuple[str, Slot | None]]) -> list
     return kept + sorted(aside, key=lambda unit: unit[0])
 
 
-def cached_lines(path: Path | None, sources: Iterable[Path], build: Callable[[], list[str]]) -> list[str]:
-    """Read from `path` if the same code built that from the same sources; otherwise built, and saved if it can be."""
+def cached_lines(
+    path: Path | None, sources: Iterable[Path], build: Callable[[], list[str]], own_text: str = ""
+) -> list[str]:
+    """Read from `path` if the same code built that from the same files and text; otherwise built, and perhaps saved."""
     if path is None:
         return build()
     code = [
@@ -163,7 +165,7 @@ def cached_lines(path: Path | None, sources: Iterable[Path], build: Callable[[],
         *Path(__file__).parent.glob("*index.py"),
         Path(__file__).with_name("wording.py"),
     ]
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(own_text.encode())
     for source in (*sorted(code), *sources):
         digest.update(source.name.encode() + source.read_bytes())
     try:
@@ -175,6 +177,7 @@ def cached_lines(path: Path | None, sources: Iterable[Path], build: Callable[[],
     lines = build()
     body, partial = "\n".join(lines).encode(), path.with_name(f".{path.name}.{os.getpid()}")
     try:
+        path.parent.mkdir(exist_ok=True)
         partial.write_bytes(_stamp(digest.digest(), body) + b"\n" + body)
         partial.replace(path)
     except OSError:

@@ -1,7 +1,8 @@
 """A user's own entry in the phrasebook."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -23,3 +24,11 @@ class UserPhrase:
     disabled: bool = False
     reviewed: bool = False
     """Whether a person has checked it."""
+
+
+class StoredPhrases(list[UserPhrase]):
+    """Phrases that are on the disk already, so their indexes may be saved too. Those for one run never are."""
+
+    def __init__(self, phrases: Iterable[UserPhrase], index_folder: Path) -> None:
+        super().__init__(phrases)
+        self.index_folder = index_folder

@@ -1,6 +1,6 @@
 """The user's phrases for a run."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 from device_app.errors import InputError
@@ -12,9 +12,12 @@ from device_app.user_phrases.spreadsheet import read_rows
 from device_app.user_phrases.store import PhraseStore
 
 
-def load_user_phrases(pack: Pack, files: Iterable[Path] = ()) -> list[UserPhrase]:
+def load_user_phrases(pack: Pack, files: Sequence[Path] = ()) -> list[UserPhrase]:
     """The imported ones, with each `--phrasebook` file laid over them."""
-    phrases = {phrase.id: phrase for phrase in PhraseStore(pack.user_folder).phrases()}
+    stored = PhraseStore(pack.user_folder).phrases()
+    if not files:
+        return stored
+    phrases = {phrase.id: phrase for phrase in stored}
     for path in files:
         rows = read_rows(path, [side.language for side in pack.sides])
         phrases |= {phrase.id: phrase for phrase in (row.phrase for row in rows if row.id is None)}

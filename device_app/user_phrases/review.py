@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import permutations
 
-from device_app.check import check_translation
+from device_app.check.sample import Sample
+from device_app.check.translation import check_samples
 from device_app.errors import InputError
 from device_app.language import Language
 from device_app.packs.pack import Pack
@@ -43,14 +44,17 @@ class Review:
     def doubts(self, before: Entry, after: Entry) -> Iterator[str]:
         """Where the two languages seem to disagree, in what is new."""
         is_reworded = bool(after.own.text) and after.own.text != before.own.text
+
+        @cache
+        def read(language: Language, wording: str) -> Sample:
+            return Sample.of(self._filled(after, language.code, wording), language)
+
         for source, target in permutations(self._languages.values()):
             known = () if is_reworded else before.own.variants.get(source.code, ())
             variants = [variant for variant in after.own.variants.get(source.code, ()) if variant not in known]
             text = after.clause(source.code).text
             for wording in [text, *variants] if is_reworded else variants:
-                sample = self._filled(after, source.code, wording)
-                translation = self._filled(after, target.code, after.clause(target.code).text)
-                for reason in check_translation(sample, translation, source, target):
+                for reason in check_samples(read(source, wording), read(target, after.clause(target.code).text)):
                     yield reason.detail if wording == text else f"in the variant '{wording}', {reason.detail}"
 
     def _filled(self, entry: Entry, code: str, wording: str) -> str:

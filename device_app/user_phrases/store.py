@@ -1,6 +1,7 @@
 """The user's phrases on disk: one file, replaced whole, with enough history to undo."""
 
 import json
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -11,7 +12,7 @@ import filelock
 
 from device_app.errors import InputError
 from device_app.packs.files import replacing
-from device_app.phrasebook.user_phrase import UserPhrase
+from device_app.phrasebook.user_phrase import StoredPhrases, UserPhrase
 
 MAX_UNDO = 50
 _FORMAT = 1
@@ -27,6 +28,7 @@ class _Step:
 class PhraseStore:
     def __init__(self, user_folder: Path) -> None:
         self._path = user_folder / "phrases.json"
+        self._index_folder = user_folder / "index"
 
     def stamp(self) -> tuple[int, int, int] | None:
         """Differs after every change. It costs one system call, so a running process can ask at each turn."""
@@ -36,9 +38,9 @@ class PhraseStore:
             return None
         return status.st_ino, status.st_mtime_ns, status.st_size
 
-    def phrases(self) -> list[UserPhrase]:
+    def phrases(self) -> StoredPhrases:
         """Needs no lock, since the file is only ever replaced."""
-        return list(self._read()[0].values())
+        return StoredPhrases(self._read()[0].values(), self._index_folder)
 
     @contextmanager
     def editing(self, label: str) -> Iterator[dict[str, UserPhrase]]:
@@ -93,6 +95,8 @@ class PhraseStore:
         }
         with replacing(self._path) as draft:
             draft.write_text(json.dumps(data, ensure_ascii=False), encoding="utf-8", errors="replace")
+        # An old index would keep the words of a phrase that was taken back.
+        shutil.rmtree(self._index_folder, ignore_errors=True)
 
 
 def _phrase(entry: dict[str, Any]) -> UserPhrase:

@@ -7,6 +7,8 @@ from device_app.phrasebook import Phrasebook, Reading, UserPhrase, Value, build_
 from device_app.phrasebook.match import Matcher
 from device_app.translate.router import Router
 from device_app.turn import Act, Clause, Decision
+from device_app.user_phrases.loading import load_user_phrases
+from device_app.user_phrases.store import PhraseStore
 from tests.rigs.text_pack import in_english, shipped_book, small_pack, typed
 
 ENGLISH = [
@@ -103,6 +105,34 @@ def test_the_saved_index_is_used_only_while_it_is_right(tmp_path):
     rows = tmp_path / "en/phrases/test.tsv"
     rows.write_text(rows.read_text().replace("(take/have)", "(grab/have)"))
     assert in_english(typed(Router(Phrasebook.load(pack)), "Grab a seat")) == "Sit down."
+
+
+def test_only_stored_phrases_have_a_saved_index_and_it_goes_when_they_do(tmp_path):
+    pack = replace(small_pack(tmp_path, ENGLISH, PERSIAN), user_folder=tmp_path / "user")
+    store, sheet = PhraseStore(pack.user_folder), tmp_path / "once.csv"
+    sheet.write_text("en,fa\nA secret.,یک راز.\n", encoding="utf-8")
+
+    def decision(text, *files):
+        return typed(Router(Phrasebook.load(pack, load_user_phrases(pack, files))), text).decision
+
+    def on_disk():
+        return "".join(path.read_text("utf-8") for path in pack.user_folder.rglob("*.txt"))
+
+    with store.editing("a test") as phrases:
+        phrases["user/well"] = UserPhrase("user/well", {"en": "The well is dry.", "fa": "چاه خشک است."})
+    older = store.phrases()
+    Phrasebook.load(pack, older).save_user_indexes()
+    saved = pack.user_folder / "index/phrase-index-en.txt"
+    written = saved.stat().st_ino
+    assert decision("the well is dry") is decision("a secret", sheet) is Decision.SPEAK
+    assert (saved.stat().st_ino, "dry" in on_disk(), "secret" in on_disk()) == (written, True, False)
+
+    with store.editing("a test") as phrases:
+        phrases["user/well"] = UserPhrase("user/well", {"en": "The well is full.", "fa": "چاه پر است."})
+    assert not on_disk()
+    # As a conversation that is still on the older phrases would.
+    Phrasebook.load(pack, older).save_user_indexes()
+    assert (decision("the well is full"), decision("the well is dry")) == (Decision.SPEAK, Decision.REPHRASE)
 
 
 def test_a_users_phrase_is_literal_and_spoken_as_written(book):
