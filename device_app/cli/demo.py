@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from device_app.audio import Audio, join
 from device_app.audio_files import write_wav
@@ -14,11 +15,13 @@ from device_app.config import load_config
 from device_app.errors import DragomanError, PackError
 from device_app.language.tables import read_table
 from device_app.packs.store import installed_pairs, open_pack
-from device_app.pipeline import Pipeline
 from device_app.terminal_text import printable
 from device_app.turn import ENGLISH, Clause, Context, Decision, Utterance
 from hw.events import DeviceReady, Event
 from hw.sound.output import DeviceOutput
+
+if TYPE_CHECKING:
+    from device_app.pipeline import Pipeline
 
 SCRIPT_FILE = "demo.tsv"
 _OPEN_WAIT_S = 3
@@ -38,6 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from device_app.pipeline import Pipeline
+
     pairs = installed_pairs()
     pack = open_pack(arguments.pair or (pairs[0] if pairs and "en-fa" not in pairs else "en-fa"))
     if not (pack.other.folder / SCRIPT_FILE).exists():
@@ -52,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _turn(pipeline: Pipeline, line: Utterance, context: Context, play: Play) -> Context:
+def _turn(pipeline: "Pipeline", line: Utterance, context: Context, play: Play) -> Context:
     said = join(list(pipeline.speech(line.language).stream(line)))
     print(f"\n{'Operator' if line.language == ENGLISH else 'Respondent':<12}{printable(line.text)}", flush=True)
     play(said, f"said-{line.language}")

@@ -6,12 +6,21 @@ import io
 import os
 import sys
 from collections.abc import Mapping
-from importlib import metadata
 
 from device_app.errors import DragomanError
 from device_app.terminal_text import printable
 
 _INTERRUPTED = 130
+
+
+class _Version(argparse.Action):
+    """Finding the version takes a third of the time that `--help` does, so it waits until it is asked for."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib import metadata
+
+        print(parser.prog, metadata.version("dragoman"))
+        parser.exit()
 
 
 def dispatch(program: str, description: str, package: str, commands: Mapping[str, str], argv: list[str]) -> int:
@@ -27,7 +36,7 @@ def dispatch(program: str, description: str, package: str, commands: Mapping[str
         epilog=f"commands:\n{listing}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("--version", action="version", version=f"{program} {metadata.version('dragoman')}")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     parser.add_argument("command", choices=commands, metavar="COMMAND", help="add --help for a command's options")
     name = parser.parse_args(argv[:1] or ["--help"]).command
     try:

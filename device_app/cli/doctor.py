@@ -18,7 +18,6 @@ from device_app.devices import open_devices
 from device_app.doctor.finding import Finding, Status
 from device_app.doctor.hardware import HardwareCheck, Inbox
 from device_app.doctor.learn import learn_buttons
-from device_app.doctor.models import check_packs
 from device_app.errors import DragomanError, InputError
 from device_app.packs.pack import Model
 from device_app.speak.voice import load_voice, say
@@ -68,6 +67,8 @@ def run(arguments: argparse.Namespace) -> int:
     path = arguments.config or default_config_path()
     report.add([Finding("config", Status.PASS, str(path) if path.exists() else f"defaults, as there is no {path}")])
     if arguments.only != "hardware":
+        from device_app.doctor.models import check_packs
+
         report.add(check_packs(config))
     if arguments.only != "models":
         inbox = Inbox()

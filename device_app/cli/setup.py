@@ -12,7 +12,6 @@ from device_app.packs.bundle import SUFFIX, open_bundle
 from device_app.packs.download import PATIENCE_S, Downloader
 from device_app.packs.fetch import Fetcher
 from device_app.packs.home import Home, check_pair, homes
-from device_app.packs.install import install
 from device_app.packs.manifest import MANIFEST, Profile
 from device_app.packs.record import Selection
 from device_app.packs.report import Reporter, summary
@@ -47,6 +46,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from device_app.packs.install import install
+
     pair = check_pair(arguments.pair)
     home = homes()[-1 if arguments.system else 0]
     reporter = Reporter()

@@ -7,15 +7,16 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from device_app.audio import join
-from device_app.audio_files import read_audio, write_wav
 from device_app.errors import InputError
 from device_app.packs.store import open_pack
-from device_app.pipeline import Pipeline
 from device_app.terminal_text import printable
 from device_app.text_files import read_lines
 from device_app.turn import DEFAULT_THRESHOLD, Context, Decision, Doubt, Reason, TurnResult
+
+if TYPE_CHECKING:
+    from device_app.pipeline import Pipeline
 
 _MAX_LINES_MB = 50
 
@@ -44,6 +45,9 @@ def _share(text: str) -> float:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from device_app.audio_files import read_audio
+    from device_app.pipeline import Pipeline
+
     if bool(arguments.audio) + (arguments.text is not None) + (arguments.lines is not None) != 1:
         raise InputError("Give audio files, --text or --lines: one of the three.")
     pack = open_pack(arguments.pair)
@@ -81,8 +85,11 @@ def _or_error(turn: Callable[[str], TurnResult], given: str, language: str) -> T
         return TurnResult(0, language, "", Decision.ERROR, reasons=(Reason(Doubt.FAULT, str(error)),))
 
 
-def _speak(pipeline: Pipeline, result: TurnResult, folder: Path, name: str) -> tuple[TurnResult, Path | None]:
+def _speak(pipeline: "Pipeline", result: TurnResult, folder: Path, name: str) -> tuple[TurnResult, Path | None]:
     """Sound is made only for what may be spoken, and the name of one that must be confirmed first says so."""
+    from device_app.audio import join
+    from device_app.audio_files import write_wav
+
     if not result.best or result.decision not in (Decision.SPEAK, Decision.CONFIRM):
         return result, None
     started_s = time.perf_counter()
