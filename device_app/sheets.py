@@ -17,6 +17,7 @@ _MAX_TITLE_LINES = 50
 _DELIMITERS = "\t,;|"
 # An apostrophe makes a spreadsheet show the cell as text. Text that already starts so gets one more.
 _FORMULA = re.compile("'*[=+@＝＋－＠-]")
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 
 
@@ -24,7 +25,7 @@ def read_columns(
     path: Path, required: Sequence[str], optional: Collection[str] = (), key: str = ""
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line number, and its cells by lower-case heading. With the `key` column, any one other will do."""
-    lines = io.StringIO(read_text(path, MAX_FILE_MB), newline=None).readlines()
+    lines = _lines(read_text(path, MAX_FILE_MB))
     header_line, delimiter, header = _find_header(path, lines, required, {*required, *optional}, key)
     found = False
     for line, raw_cells in _records(path, lines[header_line:], header_line, delimiter):
@@ -42,9 +43,19 @@ def read_columns(
         raise InputError(f"{path} has nothing below its header: add a row for each entry.")
 
 
+def read_tsv(path: Path) -> list[tuple[int, list[str]]]:
+    """Each row's line number and cells, for a file with no header."""
+    records = _records(path, _lines(read_text(path)), 0, "\t")
+    return [(line, [" ".join(cell.split()) for cell in cells]) for line, cells in records]
+
+
 def write_table(file: TextIO, table: Iterable[Sequence[str]], delimiter: str = ",") -> None:
     safe = ([f"'{cell}" if _FORMULA.match(cell.lstrip()) else cell for cell in row] for row in table)
     csv.writer(file, delimiter=delimiter).writerows(safe)
+
+
+def _lines(text: str) -> list[str]:
+    return io.StringIO(text, newline=None).readlines()
 
 
 def _find_header(
@@ -85,12 +96,17 @@ def _records(path: Path, lines: Sequence[str], offset: int, delimiter: str) -> l
             line = offset + reader.line_num + 1
     except csv.Error as error:
         if delimiter == "\t":
-            # Spreadsheets quote their TSV, and people and scripts do not: there a quotation mark is only text.
-            return [(number, text.split("\t")) for number, text in enumerate(lines, offset + 1)]
+            # Spreadsheets quote their TSV, and people and scripts do not: there a quotation mark may be only text.
+            return [(number, [*map(_unquoted, text.split("\t"))]) for number, text in enumerate(lines, offset + 1)]
         raise InputError(
             f'{path}, line {line}: a quotation mark is not closed, or a cell is far too long. Inside a cell write "".'
         ) from error
     return records
+
+
+def _unquoted(cell: str) -> str:
+    quoted = _QUOTED.fullmatch(cell.strip())
+    return quoted[1].replace('""', '"') if quoted else cell
 
 
 def _clean(cell: str) -> str:

@@ -1,5 +1,6 @@
 """Parallel text: tab-separated, English first, with an optional third column of colloquial wording."""
 
+import itertools
 import math
 import re
 import statistics
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from device_app.errors import InputError
 from device_app.language import Language
+from device_app.sheets import read_tsv
 from device_app.text_files import read_lines
 from dragoman_build.scoring import sentence_key
 
@@ -20,6 +22,7 @@ _LENGTH_SLACK = 8
 _MIN_ROWS_TO_ALIGN = 30
 _MIN_LENGTH_CORRELATION = 0.45
 _WINDOW = 60
+_ROWS_TO_TELL_SCRIPT = 100
 
 
 @dataclass(frozen=True)
@@ -46,19 +49,35 @@ def corpus_files(paths: Iterable[Path]) -> Iterator[Path]:
 
 def read_parallel(path: Path) -> list[Sentence]:
     sentences = []
-    for number, line in enumerate(read_lines(path), 1):
-        cells = [_unquoted(cell.strip()) for cell in line.split("\t")]
+    for number, cells in read_tsv(path):
         if any(cells):
             english, other, colloquial, *_ = *cells, "", ""
             sentences.append(Sentence(english, other, colloquial, f"{path}:{number}"))
+    if not sentences:
+        raise InputError(f"{path} is empty: give it a sentence, a tab and its translation on each line.")
     if not any(sentence.other for sentence in sentences):
         raise InputError(f"{path} has no second column: put a tab between each sentence and its translation.")
     return sentences
 
 
-def _unquoted(cell: str) -> str:
-    """A spreadsheet quotes a cell that holds a comma or a quotation mark, even in TSV."""
-    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*"', cell) else cell
+def read_oriented(path: Path, english: Language, other: Language) -> list[Sentence]:
+    """For a command that uses every row, and does not `screen` them."""
+    rows = read_parallel(path)
+    advice = _column_advice(other)
+    require_script(f"{path}, column 1,", [row.english for row in rows], english, advice)
+    require_script(f"{path}, column 2,", [row.other for row in rows], other, advice)
+    require_script(f"{path}, column 3,", [row.colloquial for row in rows], other, advice)
+    return rows
+
+
+def require_script(place: str, texts: Iterable[str], language: Language, advice: str) -> None:
+    own, foreign = language.letters("".join(itertools.islice(filter(None, texts), _ROWS_TO_TELL_SCRIPT)))
+    if foreign > own:
+        raise InputError(f"{place} is not in {language.name}. {advice}")
+
+
+def _column_advice(other: Language) -> str:
+    return f"Put English first, {other.name} second, and nothing third but its colloquial form."
 
 
 def screen(sentences: Sequence[Sentence], english: Language, other: Language) -> tuple[list[Sentence], list[str]]:
@@ -73,7 +92,7 @@ def screen(sentences: Sequence[Sentence], english: Language, other: Language) ->
         elif len(sentence.english.split()) <= _MAX_WORDS:
             kept.append(sentence)
     if len(faults) > len(sentences) / 2:
-        raise InputError(f"{faults[0]}, as in most of the file. Put English first and {other.name} second.")
+        raise InputError(f"{faults[0]}, as in most of the file. {_column_advice(other)}")
     return kept, faults
 
 

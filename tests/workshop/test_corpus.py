@@ -5,7 +5,7 @@ import pytest
 from device_app.errors import InputError
 from device_app.packs.supply import SHIPPED
 from device_app.translate.pieces import PLACEHOLDERS
-from dragoman_build.corpus import read_parallel, screen
+from dragoman_build.corpus import read_oriented, read_parallel, screen
 from dragoman_build.logistic import fit_logistic
 from dragoman_build.scoring import sentence_key, wer
 from dragoman_build.source_pack import SourcePack
@@ -30,6 +30,31 @@ def test_a_file_from_a_spreadsheet_reads_like_a_clean_one(tmp_path):
     pairs = [('"He said ""stop"", twice."', "دو بار گفت ایست."), ("", ""), ("Yes.", "بله.")]
     kept, faults = screened(write(tmp_path / "a.tsv", pairs, "utf-8-sig", "\r\n"))
     assert ([row.english for row in kept], faults) == (['He said "stop", twice.', "Yes."], [])
+
+
+@pytest.mark.parametrize("gap", ["\n", "\t", "\u00a0"])
+def test_a_break_inside_a_quoted_cell_is_a_space(tmp_path, gap):
+    rows = read_parallel(write(tmp_path / "a.tsv", [(f'"Do not{gap}move."', "تکان نخورید."), ("Yes.", "بله.")]))
+    assert [(row.english, row.other) for row in rows] == [("Do not move.", "تکان نخورید."), ("Yes.", "بله.")]
+
+
+def test_a_stray_quotation_mark_swallows_no_row(tmp_path):
+    pairs = [('"Wait', "صبر"), ('"Yes, ""now""."', "بله"), ('Go."', "برو")]
+    assert [row.english for row in read_parallel(write(tmp_path / "a.tsv", pairs))] == ['"Wait', 'Yes, "now".', 'Go."']
+
+
+@pytest.mark.parametrize(
+    ("pairs", "fault"),
+    [
+        ([("بله.", "Yes.")], "column 1, is not in English"),
+        ([("Yes.", "Bale.")], "column 2, is not in Persian"),
+        ([("Yes.", "بله.\tchecked by Sara")], "column 3, is not in Persian"),
+        ([], "is empty"),
+    ],
+)
+def test_columns_in_the_wrong_language_are_refused_where_rows_are_not_screened(tmp_path, pairs, fault):
+    with pytest.raises(InputError, match=fault):
+        read_oriented(write(tmp_path / "a.tsv", pairs), PACK.english, PACK.other)
 
 
 def test_a_slipped_column_is_found_near_where_it_slips(tmp_path):

@@ -11,7 +11,7 @@ from device_app.speak.shipped_text import rows
 from device_app.text_files import read_lines
 from device_app.turn import ENGLISH
 from dragoman_build.arguments import positive
-from dragoman_build.corpus import corpus_files, forbidden_keys, read_parallel
+from dragoman_build.corpus import corpus_files, forbidden_keys, read_parallel, require_script
 from dragoman_build.porting import own_corpus, questions
 from dragoman_build.porting.selection import Coverage, Masker
 from dragoman_build.porting.sheet import require_new, text_id, write_sheet
@@ -60,9 +60,7 @@ def _english(paths: list[Path], pack: SourcePack) -> list[str]:
     texts = []
     for path in corpus_files(paths):
         lines = read_lines(path) if path.suffix.lower() == ".txt" else [row.english for row in read_parallel(path)]
-        own, foreign = pack.english.letters("".join(lines[:100]))
-        if foreign > own:
-            raise InputError(f"{path} is not in English: English must be its first column.")
+        require_script(str(path), lines, pack.english, "English must be its first column.")
         texts += [" ".join(words) for line in lines if 0 < len(words := line.split()) <= _MAX_WORDS and "{" not in line]
     return texts
 

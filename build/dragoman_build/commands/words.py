@@ -8,7 +8,7 @@ from device_app.errors import InputError
 from device_app.hear.word_model import FOLDER, split_words
 from device_app.text_files import read_lines
 from device_app.translate.direction import Direction
-from dragoman_build.corpus import corpus_files, forbidden_keys, read_parallel
+from dragoman_build.corpus import corpus_files, forbidden_keys, read_oriented, require_script
 from dragoman_build.expansion import expand_phrasebook
 from dragoman_build.ngrams import WordModelRecipe
 from dragoman_build.scoring import sentence_key
@@ -30,9 +30,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     pack = SourcePack(arguments.pack)
-    pairs = [row for path in corpus_files(arguments.corpus) for row in read_parallel(path)]
+    pairs = [row for path in corpus_files(arguments.corpus) for row in read_oriented(path, pack.english, pack.other)]
     pairs += expand_phrasebook(pack.phrasebook, random.Random(0))
-    texts = [line for path in arguments.text for line in read_lines(path)]
+    texts = []
+    for path in arguments.text:
+        lines = read_lines(path)
+        require_script(str(path), lines, pack.other, "Give sentence pairs to --corpus.")
+        texts += lines
     texts += [text for row in pairs for text in (row.other, row.colloquial)]
     tests = forbidden_keys(arguments.exclude)
     fold = pack.other.spelling.characters

@@ -11,7 +11,7 @@ from device_app.phrasebook import Phrasebook
 from device_app.phrasebook.wording import NAME
 from device_app.text_files import read_lines
 from device_app.turn import ENGLISH
-from dragoman_build.corpus import Sentence, corpus_files, read_parallel
+from dragoman_build.corpus import Sentence, corpus_files, read_oriented
 from dragoman_build.porting.sheet import Answer
 from dragoman_build.source_pack import SourcePack
 
@@ -36,7 +36,7 @@ def beside(folder: Path, suffix: str) -> Path:
 def own_sentences(pack: SourcePack, given: Path | None) -> list[Sentence]:
     folder = corpus_folder(pack, given)
     files = corpus_files([folder]) if given or any(folder.glob("*.tsv")) else ()
-    return [row for path in files for row in read_parallel(path)]
+    return [row for path in files for row in read_oriented(path, pack.english, pack.other)]
 
 
 def pairs_of(answer: Answer, book: Phrasebook) -> list[Sentence]:
