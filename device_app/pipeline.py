@@ -126,6 +126,7 @@ class Pipeline:
     def route(
         self, hearings: Sequence[Hearing], language: str, context: Context = _NO_CONTEXT, turn_id: int = 0
     ) -> TurnResult:
+        # Reading it renews the router if the user's phrases have changed.
         self.phrasebook  # noqa: B018
         result = self._router.route(hearings, self.pack.side(language).language, context, turn_id)
         voice = self.pack.other.voice
@@ -140,6 +141,11 @@ class Pipeline:
     def judge(self, hearing: Hearing, language: str) -> Hearing:
         languages = self._book.languages
         return judged(hearing, languages[language], languages[self._book.other_language(language)])
+
+    def router_for(self, book: Phrasebook) -> Router:
+        heard = [(side, side.recognizer.name) for side in self.pack.sides if side.recognizer]
+        calibrations = {side.language: read_calibration(side.folder, name).phrase for side, name in heard}
+        return Router(book, self._translators, SoundReview(book, calibrations))
 
     def forget(self) -> None:
         """Drops whatever memory holds of the last conversation."""
@@ -176,11 +182,6 @@ class Pipeline:
         self._book, self._stamp = book, stamp
         self._loaded_translators: dict[str, list[Translator]] = {}
         self._router = self.router_for(book)
-
-    def router_for(self, book: Phrasebook) -> Router:
-        heard = [(side, side.recognizer.name) for side in self.pack.sides if side.recognizer]
-        calibrations = {side.language: read_calibration(side.folder, name).phrase for side, name in heard}
-        return Router(book, self._translators, SoundReview(book, calibrations))
 
     def _translators(self, language: str) -> list[Translator]:
         if language not in self._loaded_translators:

@@ -71,7 +71,7 @@ def calibrate(
             raise InputError("This recognizer gives no scores, so there is nothing to calibrate.")
         speech.add({name: hearing.evidence[name] for name in _SIGNS_OF_NOISE}, bool(truth), 1.0)
         transcripts.add(
-            # Few clips are clipped, and those few may happen to be right.
+            # Few recordings are overdriven, and those few may happen to be right.
             {name: value for name, value in hearing.evidence.items() if name != "clipped"},
             bool(truth) and wrong_characters(truth, hearing.best.text) <= CLOSE_ENOUGH,
             _COST_OF_WRONG_TRANSCRIPT,
@@ -81,9 +81,8 @@ def calibrate(
                 evidence, said, translation = picked
                 same = book.languages[language].key(said) == book.languages[language].key(truth)
                 phrases.add(evidence, bool(truth) and (same or translation[other] == sentence_key(truth)), cost)
-    for samples, truth in progress.each(
-        list(_short_phrases(pipeline, language, max(len(clips), _ENOUGH_CLIPS))), "Short phrases"
-    ):
+    short = list(_short_phrases(pipeline, language, max(len(clips), _ENOUGH_CLIPS)))
+    for samples, truth in progress.each(short, "Short phrases"):
         hearing = hear(recognizer, samples)
         speech.add({name: hearing.evidence[name] for name in _SIGNS_OF_NOISE}, True, 1.0)
         if picked := _pick(books[1], hearing, language):

@@ -42,7 +42,6 @@ def near_twin(sentence: str, vocabulary: Sequence[str], language: Language, pick
         [[pick.choice(alike)]] * 2 + [[pick.choice(vocabulary)], [], [pick.choice(vocabulary), words[place]]]
     )
     twin = language.spelling.join([*words[:place], *change, *words[place + 1 :]])
-    differs = language.sound_key(twin, exact=True) != language.sound_key(sentence, exact=True) and language.key(
-        twin
-    ) != language.key(sentence)
+    sound = partial(language.sound_key, exact=True)
+    differs = sound(twin) != sound(sentence) and language.key(twin) != language.key(sentence)
     return twin if twin and differs else None

@@ -37,6 +37,11 @@ def read_clips(folder: Path) -> list[Clip]:
     return clips
 
 
+def is_test_set(folder: Path) -> bool:
+    """A folder named for adaptation has been trained on."""
+    return not folder.name.endswith("-adapt")
+
+
 def split_speakers(clips: Sequence[Clip]) -> tuple[list[Clip], list[Clip]]:
     """A quarter of the clips for tuning, and the rest for reporting, with no speaker in both.
 

@@ -9,7 +9,7 @@ from device_app.audio import Samples
 from device_app.neural.transformer import Floats
 from device_app.transcribe.bursts import find_bursts
 from device_app.transcribe.voiceprint import statistics, voice_frames
-from dragoman_build.evaluation.noise import with_noise
+from dragoman_build.noises import with_noise
 
 _NOISY_COPIES = 3
 _RATIOS_DB = (15, 30)

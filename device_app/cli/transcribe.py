@@ -3,11 +3,9 @@
 import argparse
 import contextlib
 import itertools
-import signal
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
-from types import FrameType
 
 from device_app.audio import Samples
 from device_app.audio_files import stated_duration_s, stream_audio
@@ -19,10 +17,10 @@ from device_app.transcribe.formats import FORMATS, Layout
 from device_app.transcribe.listeners import a_core_each
 from device_app.transcribe.output import START_AGAIN, FileOutput, Output, StandardOutput, open_for_transcript
 from device_app.transcribe.progress import Progress
+from device_app.transcribe.stop import Stop, StoppedError
 from device_app.transcribe.transcriber import OtherRecordingError, Transcriber
 
 _MOST_SPEAKERS = 100
-_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _ENDED_BY_SIGNAL = 128
 
 
@@ -48,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
     pack = open_pack(arguments.pair)
     layout = Layout(_format(arguments), arguments.language, pack.opposite(arguments.language).language)
     with contextlib.ExitStack() as stack:
-        stop = stack.enter_context(_Stop())
+        stop = stack.enter_context(Stop())
         blocks = stack.enter_context(contextlib.closing(stream_audio(arguments.audio, salvage=True)))
         # A file that is no audio, or a pack that cannot hear, is refused before anything is written.
         first = next(blocks)
@@ -78,7 +76,7 @@ def _job(pack: Pack, arguments: argparse.Namespace) -> str:
 
 
 def _transcribe(
-    transcriber: Transcriber, blocks: Iterable[Samples], output: Output, stop: "_Stop", arguments: argparse.Namespace
+    transcriber: Transcriber, blocks: Iterable[Samples], output: Output, stop: Stop, arguments: argparse.Namespace
 ) -> int:
     progress, complete = Progress(stated_duration_s(arguments.audio)), False
 
@@ -97,7 +95,7 @@ def _transcribe(
         complete = True
     except OtherRecordingError as error:
         raise InputError(f"{arguments.out} was begun from another recording: {START_AGAIN}.") from error
-    except _StoppedError:
+    except StoppedError:
         pass
     finally:
         output.close(complete)
@@ -112,35 +110,3 @@ def _transcribe(
 def _say(text: str) -> None:
     if text:
         print(printable(text), file=sys.stderr)
-
-
-class _StoppedError(Exception):
-    pass
-
-
-class _Stop:
-    """Holds a signal back until no write is under way. A second one ends the process at once."""
-
-    def __enter__(self) -> "_Stop":
-        self.number = 0
-        # `nohup` ignores the hang-up, and that must stay so.
-        heeded = [number for number in _STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
-        self._handlers = {number: signal.signal(number, self._note) for number in heeded}
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        for number, handler in self._handlers.items():
-            signal.signal(number, handler)
-
-    def check(self) -> None:
-        if self.number:
-            raise _StoppedError
-
-    def between(self, blocks: Iterable[Samples]) -> Iterator[Samples]:
-        for block in blocks:
-            self.check()
-            yield block
-
-    def _note(self, number: int, _: FrameType | None) -> None:
-        self.number = number
-        signal.signal(number, signal.SIG_DFL)

@@ -8,7 +8,7 @@ from device_app.errors import InputError
 from device_app.language import Language
 from device_app.packs.pack import Pack
 from device_app.phrasebook import loader
-from device_app.phrasebook.entries import DANGER, PLAN, Phrase, Reading, SlotValue, Value
+from device_app.phrasebook.entries import DANGER, PLAN, Phrase, Reading, SlotValue
 from device_app.phrasebook.index import PHRASE_ROOT, Index, Source, cached_lines, slot_root
 from device_app.phrasebook.opposites import Opposites
 from device_app.phrasebook.render import Renderer
@@ -116,9 +116,6 @@ class Phrasebook:
 
     def clause(self, reading: Reading, language: str, female: bool = False) -> Clause:
         return self._renderer.clause(reading, language, female)
-
-    def value_text(self, value: Value, language: str, form: str = "") -> str:
-        return self._renderer.value(value, language, form).text
 
     def surfaces(self, reading: Reading, language: str) -> Iterator[str]:
         """The ways to say it, the main one first. Numbers are in digits."""

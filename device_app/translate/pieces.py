@@ -8,7 +8,7 @@ from sentencepiece import SentencePieceProcessor
 
 from device_app.neural.transformer import Tokens
 
-SOURCE_FILE, TARGET_FILE, IDS_FILE = "source.spm", "target.spm", "vocab.json"
+SOURCE_FILE, IDS_FILE = "source.spm", "vocab.json"
 WORD_START = "▁"
 END, UNKNOWN, START = 0, 1, 2
 """In a model that we train."""

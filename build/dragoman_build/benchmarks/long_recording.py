@@ -12,7 +12,7 @@ import soundfile
 
 from device_app.audio import HEARING_RATE_HZ, Samples
 from device_app.hear.gate import SpeechDetector
-from dragoman_build.evaluation.noise import excerpt
+from dragoman_build.noises import excerpt
 from dragoman_build.recordings import Clip
 
 _SPEAKERS, _CLIPS_EACH, _LONGEST_TURN = 4, 8, 3

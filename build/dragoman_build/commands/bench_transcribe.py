@@ -20,8 +20,8 @@ from dragoman_build.arguments import positive
 from dragoman_build.benchmarks.long_recording import Span, boundary_errors, speaker_error, write_recording
 from dragoman_build.benchmarks.process import in_own_process
 from dragoman_build.evaluation.findings import Findings
-from dragoman_build.evaluation.noise import read_noises
-from dragoman_build.recordings import read_clips, split_speakers
+from dragoman_build.noises import read_noises
+from dragoman_build.recordings import is_test_set, read_clips, split_speakers
 from dragoman_build.scoring import wer
 
 _SHORT_MINUTES = 10
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     model = open_pack(arguments.pair).side(arguments.language).recognizer
     manifests = sorted(arguments.data.glob(f"speech/{arguments.speech or arguments.language + '-*'}/manifest.tsv"))
-    folders = [path.parent for path in manifests if not path.parent.name.endswith("-adapt")]
+    folders = [path.parent for path in manifests if is_test_set(path.parent)]
     clips = max((split_speakers(read_clips(each))[not arguments.tuning] for each in folders), key=len, default=[])
     if not clips or not model:
         raise InputError(f"{arguments.data} has no clips for '{arguments.language}': name a folder with --speech.")

@@ -11,7 +11,7 @@ from device_app.neural.transformer import Floats
 from device_app.packs.files import replacing
 from device_app.transcribe.voiceprint import FORMAT, METRIC_FILE
 from dragoman_build import progress
-from dragoman_build.evaluation.noise import read_noises
+from dragoman_build.noises import read_noises
 from dragoman_build.recordings import read_clips, split_speakers
 from dragoman_build.voiceprint_metric import examples, fit
 

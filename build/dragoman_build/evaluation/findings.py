@@ -7,7 +7,7 @@ from pathlib import Path
 
 from device_app.pipeline import Pipeline
 from device_app.turn import Decision, TurnResult
-from dragoman_build.recordings import Clip, evenly, read_clips, split_speakers
+from dragoman_build.recordings import Clip, evenly, is_test_set, read_clips, split_speakers
 
 Cell = str | int | float
 
@@ -27,13 +27,13 @@ class Subject:
         return self.pipeline.pack.other.language
 
     def recordings(self, language: str) -> dict[str, list[Clip]]:
-        """By folder, from the speakers that `calibrate` leaves alone. A folder named for adaptation is no test."""
+        """By folder, from the speakers that `calibrate` leaves alone."""
         folders = [
             path.parent
             for code in self.codes(language)
             for path in sorted(self.data.glob(f"speech/{code}-*/manifest.tsv"))
         ]
-        tests = [folder for folder in folders if not folder.name.endswith("-adapt")]
+        tests = filter(is_test_set, folders)
         return {folder.name: evenly(split_speakers(read_clips(folder))[1], self.limit) for folder in tests}
 
     def codes(self, language: str) -> list[str]:

@@ -1,15 +1,13 @@
 """Noise alone must never be spoken, and noise over speech may raise the questions but not the wrong sentences."""
 
-from pathlib import Path
-
 import numpy as np
 
-from device_app.audio import HEARING_RATE_HZ, Audio, Samples
-from device_app.audio_files import read_audio
+from device_app.audio import HEARING_RATE_HZ, Audio
 from device_app.turn import ENGLISH, Decision
 from dragoman_build import progress
 from dragoman_build.evaluation.findings import Findings, Line, Subject, percent
 from dragoman_build.hearing_calibration import CLOSE_ENOUGH
+from dragoman_build.noises import excerpt, read_noises, with_noise
 from dragoman_build.recordings import evenly
 from dragoman_build.scoring import wer, wrong_characters
 
@@ -19,26 +17,11 @@ _RATIOS_DB = (20, 10, 5)
 _CLIPS = 30
 
 
-def read_noises(data: Path) -> dict[str, Samples]:
-    paths = [path for path in sorted(data.glob("noise/*")) if path.suffix in (".ogg", ".wav", ".flac", ".mp3")]
-    return {path.stem: read_audio(path).samples for path in paths}
-
-
-def excerpt(noise: Samples, length: int, random: np.random.Generator) -> Samples:
-    return np.resize(np.roll(noise, -random.integers(len(noise))), length)
-
-
-def with_noise(samples: Samples, noise: Samples, ratio_db: float, random: np.random.Generator) -> Samples:
-    noise = excerpt(noise, len(samples), random)
-    return np.asarray(samples + noise * samples.std() / (noise.std() + 1e-9) * 10 ** (-ratio_db / 20), np.float32)
-
-
 def evaluate_alone(subject: Subject) -> Findings:
     findings = Findings("Noise alone", ("Noise", "Turns", "Silence", "Rephrase", "Confirm", "Spoken"))
     random = np.random.default_rng(0)
-    for name, noise in progress.each(
-        [*read_noises(subject.data).items(), ("silence", np.zeros(1, np.float32))], "Noise"
-    ):
+    noises = [*read_noises(subject.data).items(), ("silence", np.zeros(1, np.float32))]
+    for name, noise in progress.each(noises, "Noise"):
         lines = []
         for turn in range(min(subject.limit or _TURNS_A_NOISE, _TURNS_A_NOISE)):
             audio = Audio(excerpt(noise, _TURNS_S[turn % len(_TURNS_S)] * HEARING_RATE_HZ, random), HEARING_RATE_HZ)
