@@ -3,6 +3,7 @@
 import argparse
 import io
 import sys
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,8 +19,8 @@ from device_app.sheets import write_table
 from device_app.speak.recordings import Recordings
 from device_app.terminal_text import printable
 from device_app.user_phrases.catalogue import Entry, catalogue, unknown_id
-from device_app.user_phrases.corrections import changes, keep
-from device_app.user_phrases.spreadsheet import VARIANT_SEPARATOR, Row, read_rows
+from device_app.user_phrases.corrections import changes, feminine_left_behind, keep
+from device_app.user_phrases.spreadsheet import FEMININE, SPOKEN_FEMININE, VARIANT_SEPARATOR, Row, read_rows
 from device_app.user_phrases.store import PhraseStore
 
 Action = Callable[[argparse.Namespace, Pack], int]
@@ -98,7 +99,8 @@ def _show(entries: Iterable[Entry], pack: Pack) -> None:
     for entry in entries:
         english, other = (entry.clause(side.language).text for side in pack.sides)
         states = _states(entry) + (["recorded"] if recordings.path(other).exists() else [])
-        print(*map(printable, (entry.id, ",".join(states), english, other)), sep="\t")
+        feminine = filter(None, [entry.feminine(pack.other.language).text])
+        print(*map(printable, (entry.id, ",".join(states), english, other, *feminine)), sep="\t")
 
 
 def _list(arguments: argparse.Namespace, pack: Pack) -> int:
@@ -114,7 +116,9 @@ def _search(arguments: argparse.Namespace, pack: Pack) -> int:
         words = language.fold(query).split()
         for entry in entries if words else ():
             clause, shipped = entry.clause(side.language), entry.shipped.get(side.language, {})
-            wordings = (clause.text, clause.spoken, shipped.get("variants"), *entry.own.variants.get(side.language, ()))
+            feminine, own = entry.feminine(side.language), entry.own.variants.get(side.language, ())
+            spoken = f"{clause.spoken or ''} {feminine.spoken or ''}"
+            wordings = (clause.text, feminine.text, spoken, _unaccented(spoken), shipped.get("variants"), *own)
             folded = language.fold(" ".join(filter(None, wordings)))
             if all(word in folded for word in words):
                 ids.add(entry.id)
@@ -124,13 +128,21 @@ def _search(arguments: argparse.Namespace, pack: Pack) -> int:
     return 0
 
 
+def _unaccented(romanized: str) -> str:
+    """As it is typed on a keyboard that has no tone marks or dotted letters."""
+    return unicodedata.normalize("NFD", romanized).encode("ascii", "ignore").decode()
+
+
 def _table(entries: Iterable[Entry], pack: Pack) -> Iterator[list[str]]:
     english, other = (side.language for side in pack.sides)
     variants = [f"{english}_variants", f"{other}_variants"]
-    yield ["id", english, other, f"{other}_spoken", *variants, "reviewed", "disabled", "insist", "tags"]
+    is_marked = any(entry.feminine(other).text for entry in _entries(pack).values())
+    to_a_woman = [other + FEMININE, other + SPOKEN_FEMININE] if is_marked else []
+    yield ["id", english, other, f"{other}_spoken", *to_a_woman, *variants, "reviewed", "disabled", "insist", "tags"]
     for entry in entries:
-        clause = entry.clause(other)
+        clause, feminine = entry.clause(other), entry.feminine(other)
         wordings = [entry.clause(english).text, clause.text, clause.spoken or ""]
+        wordings += [feminine.text, feminine.spoken or ""] if is_marked else []
         variants = [VARIANT_SEPARATOR.join(entry.own.variants.get(code, ())) for code in (english, other)]
         flags = ["yes" if flag else "no" for flag in (entry.own.reviewed, entry.own.disabled)]
         yield [entry.id, *wordings, *variants, *flags, "", " ".join(sorted(entry.tags))]
@@ -166,13 +178,19 @@ def import_rows(pack: Pack, path: Path, rows: Sequence[Row], insist: bool = Fals
     """All of them, or none."""
     from device_app.user_phrases.review import Review
 
-    review = Review(pack)
+    review, other = Review(pack), pack.other.language
     with PhraseStore(pack.user_folder).editing(f"the import of {path.name}") as phrases:
         found = changes(rows, catalogue(pack, phrases.values()))
         refused, can_insist = set(), False
         for row, before, after in found:
             faults = list(dict.fromkeys(review.faults(before, after)))
             doubts = [] if faults or row.insist or insist else list(dict.fromkeys(review.doubts(before, after)))
+            if not (faults or row.insist or insist) and (left := feminine_left_behind(before, after, other)):
+                # A row with no id has the phrase's English, so the wording that a woman keeps still means the same.
+                if row.id:
+                    doubts.append(left)
+                else:
+                    print(printable(f"{path}, line {row.line}: {left}."), file=sys.stderr)
             if faults or doubts:
                 print(printable(f"{path}, line {row.line}: {'; '.join(faults or doubts)}."), file=sys.stderr)
                 refused.add(row.line)

@@ -65,17 +65,29 @@ def apply_user_phrase(entry: UserPhrase, base: Phrase | None, forms: Mapping[str
     names = _slot_names(base.texts[ENGLISH].text) if base and not base.texts[ENGLISH].literal else []
     texts = dict(base.texts) if base else {}
     for code in forms:
-        old = texts.get(code, Text(""))
-        text, spoken = entry.text.get(code, "").strip() or old.text, entry.spoken.get(code, "").strip()
-        new = replace(old, text=text, spoken="", text_f="", spoken_f="") if text != old.text else old
-        added = (*old.user_variants, *entry.variants.get(code, ()))
-        texts[code] = replace(new, spoken=spoken or new.spoken, user_variants=added, literal=not names)
-        for wording in (text, spoken, *added) if names else ():
+        new = texts[code] = replace(_overlaid(texts.get(code, Text("")), entry, code), literal=not names)
+        for wording in (new.text, new.spoken, new.text_f, new.spoken_f, *new.user_variants) if names else ():
             if wording and (fault := _slot_fault(wording, names, forms[code])):
                 raise InputError(f"Phrase '{entry.id}', {code}: {fault}")
-    changed = base is None or base.from_user or any(texts[code].text != base.texts[code].text for code in forms)
+    changed = base is None or base.from_user or any(_is_reworded(base.texts[code], texts[code]) for code in forms)
     phrase = base or Phrase(entry.id, texts)
     return replace(phrase, texts=texts, from_user=changed, reviewed=entry.reviewed, disabled=entry.disabled)
+
+
+def _overlaid(old: Text, entry: UserPhrase, code: str) -> Text:
+    text, text_f = entry.text.get(code, "").strip() or old.text, entry.text_f.get(code, old.text_f).strip()
+    return replace(
+        old,
+        text=text,
+        spoken=entry.spoken.get(code, "").strip() or (old.spoken if text == old.text else ""),
+        text_f=text_f,
+        spoken_f=entry.spoken_f.get(code, "").strip() or (old.spoken_f if text_f == old.text_f else ""),
+        user_variants=(*old.user_variants, *entry.variants.get(code, ())),
+    )
+
+
+def _is_reworded(old: Text, new: Text) -> bool:
+    return (old.text, old.text_f) != (new.text, new.text_f)
 
 
 def _phrases(folders: Mapping[str, Path], other: str, forms: Mapping[str, Forms]) -> Iterator[Phrase]:

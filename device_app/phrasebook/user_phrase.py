@@ -24,6 +24,9 @@ class UserPhrase:
     disabled: bool = False
     reviewed: bool = False
     """Whether a person has checked it."""
+    text_f: Mapping[str, str] = field(default_factory=dict)
+    """The wording for a woman addressed. Left out, the shipped one stays; empty, she is addressed with `text`."""
+    spoken_f: Mapping[str, str] = field(default_factory=dict)
 
 
 class StoredPhrases(list[UserPhrase]):

@@ -24,7 +24,7 @@ class Entry:
 
     @property
     def is_changed(self) -> bool:
-        return bool(self.own.text or self.own.spoken or self.own.variants)
+        return bool(self.own.text or self.own.spoken or self.own.variants or self.own.text_f or self.own.spoken_f)
 
     def shipped_clause(self, language: str) -> Clause:
         row = self.shipped.get(language, {})
@@ -33,6 +33,17 @@ class Entry:
     def clause(self, language: str) -> Clause:
         shipped, text = self.shipped_clause(language), self.own.text.get(language)
         return Clause(text or shipped.text, self.own.spoken.get(language) or (None if text else shipped.spoken))
+
+    def shipped_feminine(self, language: str) -> Clause:
+        row = self.shipped.get(language, {})
+        return Clause(row.get("text_f", ""), row.get("spoken_f") or None)
+
+    def feminine(self, language: str) -> Clause:
+        """For a woman addressed. Its text is empty where she hears the same as a man."""
+        shipped, spoken = self.shipped_feminine(language), self.own.spoken_f.get(language)
+        if language in self.own.text_f:
+            return Clause(self.own.text_f[language], spoken)
+        return Clause(shipped.text, spoken or shipped.spoken)
 
     def has_slots(self, language: str) -> bool:
         return "{" in self.shipped_clause(language).text

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from device_app.phrasebook.user_phrase import UserPhrase
-from device_app.turn import ENGLISH
+from device_app.turn import ENGLISH, Clause
 from device_app.user_phrases.catalogue import Entry
-from device_app.user_phrases.spreadsheet import Row
+from device_app.user_phrases.spreadsheet import FEMININE, Row
 
 
 def changes(rows: Sequence[Row], entries: Mapping[str, Entry]) -> list[tuple[Row, Entry, Entry]]:
@@ -28,31 +28,59 @@ def changes(rows: Sequence[Row], entries: Mapping[str, Entry]) -> list[tuple[Row
     return found
 
 
+def feminine_left_behind(before: Entry, after: Entry, language: str) -> str | None:
+    """The same mistake is usually in both wordings, and a reviewer may have mended only one."""
+    kept = after.feminine(language).text
+    if kept and kept == before.feminine(language).text and after.clause(language).text != before.clause(language).text:
+        return (
+            f"the '{language}' text is new, but a woman still hears '{kept}': "
+            f"give her wording under '{language}{FEMININE}', even if it is the same as a man's"
+        )
+    return None
+
+
 def _corrected(entry: Entry, row: Row) -> UserPhrase:
-    text, spoken = dict(entry.own.text), dict(entry.own.spoken)
-    for language in {*row.text, *row.spoken}:
-        shipped, current = entry.shipped_clause(language), entry.clause(language)
-        new_text = row.text.get(language, current.text)
-        new_spoken = row.spoken.get(language)
-        is_shipped = new_text == shipped.text
-        # An exported sheet still holds the romanization of the old text, beside the reviewer's new one.
-        if (new_text != current.text and new_spoken == current.spoken) or (
-            not is_shipped and new_spoken == shipped.spoken
-        ):
-            new_spoken = None
-        if new_text == current.text:
-            new_spoken = new_spoken or current.spoken
-        text[language] = "" if is_shipped else new_text
-        spoken[language] = "" if is_shipped and new_spoken == shipped.spoken else new_spoken or ""
-    text = {language: wording for language, wording in text.items() if wording}
+    text, spoken, text_f, spoken_f = {}, {}, {}, {}
+    for code in dict.fromkeys([*entry.own.text, *entry.own.spoken, *entry.shipped, *row.text, *row.spoken]):
+        shipped = entry.shipped_clause(code)
+        clause = _reworded(shipped, entry.clause(code), row.text.get(code), row.spoken.get(code))
+        if clause.text != shipped.text:
+            text[code] = clause.text
+        if clause.spoken and clause != shipped:
+            spoken[code] = clause.spoken
+        shipped, feminine = entry.shipped_feminine(code), _feminine(entry, row, code, clause)
+        if feminine.text != shipped.text:
+            text_f[code] = feminine.text
+        if feminine.spoken and feminine != shipped:
+            spoken_f[code] = feminine.spoken
+    is_same = (text, text_f) == (entry.own.text, entry.own.text_f)
     return UserPhrase(
         entry.id,
         text,
-        {language: wording for language, wording in spoken.items() if wording},
+        spoken,
         {language: wordings for language, wordings in {**entry.own.variants, **row.variants}.items() if wordings},
         entry.own.disabled if row.disabled is None else row.disabled,
-        entry.own.reviewed and text == entry.own.text if row.reviewed is None else row.reviewed,
+        entry.own.reviewed and is_same if row.reviewed is None else row.reviewed,
+        text_f,
+        spoken_f,
     )
+
+
+def _reworded(shipped: Clause, current: Clause, text: str | None, spoken: str | None) -> Clause:
+    text = text or current.text
+    # An exported sheet still holds the romanization of the old text, beside the reviewer's new one.
+    if any(text != old.text and spoken == old.spoken for old in (current, shipped)):
+        spoken = None
+    return Clause(text, spoken or (current.spoken if text == current.text else None))
+
+
+def _feminine(entry: Entry, row: Row, code: str, masculine: Clause) -> Clause:
+    current = entry.feminine(code)
+    new = _reworded(entry.shipped_feminine(code), current, row.text_f.get(code), row.spoken_f.get(code))
+    if new == current:
+        return current
+    new = replace(new, text=new.text or masculine.text)
+    return Clause("") if new in (masculine, Clause(masculine.text)) else new
 
 
 def keep(phrases: dict[str, UserPhrase], phrase: UserPhrase) -> None:

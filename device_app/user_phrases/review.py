@@ -1,6 +1,5 @@
 """Questions a phrase before it is imported."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from itertools import permutations
@@ -11,12 +10,11 @@ from device_app.errors import InputError
 from device_app.language import Language
 from device_app.packs.pack import Pack
 from device_app.phrasebook import Phrasebook, Reading, UserPhrase, Value
-from device_app.phrasebook.wording import SLOT_PATTERN, Slot
+from device_app.phrasebook.wording import AGREEMENT_PATTERN, SLOT_PATTERN, Slot
 from device_app.speak.script import Script
 from device_app.turn import Clause
 from device_app.user_phrases.catalogue import Entry
-
-_AGREEMENT = re.compile(r"<[^<>/]*/([^<>]*)>")
+from device_app.user_phrases.spreadsheet import FEMININE, SPOKEN_FEMININE
 
 
 class Review:
@@ -38,7 +36,7 @@ class Review:
             clause = after.clause(code)
             if not clause.text:
                 yield f"no phrase has the id '{after.id}', and a new one needs text under '{code}'"
-            elif clause != before.clause(code) or after.own.variants != before.own.variants:
+            elif _wordings(after, code) != _wordings(before, code):
                 yield from self._wording_faults(after, code)
 
     def doubts(self, before: Entry, after: Entry) -> Iterator[str]:
@@ -56,6 +54,12 @@ class Review:
             for wording in [text, *variants] if is_reworded else variants:
                 for reason in check_samples(read(source, wording), read(target, after.clause(target.code).text)):
                     yield reason.detail if wording == text else f"in the variant '{wording}', {reason.detail}"
+            for code in source.code, target.code:
+                feminine = after.feminine(code).text
+                if feminine and (is_reworded or feminine != before.feminine(code).text):
+                    texts = {side: after.clause(side).text for side in self._languages} | {code: feminine}
+                    for reason in check_samples(read(source, texts[source.code]), read(target, texts[target.code])):
+                        yield f"in the '{code}{FEMININE}' cell, {reason.detail}"
 
     def _filled(self, entry: Entry, code: str, wording: str) -> str:
         """With a value in each slot, since a slot's form may carry the "my" that the other language has as a word."""
@@ -74,20 +78,32 @@ class Review:
         return tuple(sorted(values.items()))
 
     def _wording_faults(self, entry: Entry, code: str) -> Iterator[str]:
-        clause = entry.clause(code)
-        if not any(letter.isalnum() for letter in clause.text):
-            yield f"the '{code}' cell has no words"
+        clause, feminine = entry.clause(code), entry.feminine(code)
+        for suffix, text in ("", clause.text), (FEMININE, feminine.text):
+            if text and not any(letter.isalnum() for letter in text):
+                yield f"the '{code}{suffix}' cell has no words"
         if entry.has_slots(code):
             try:
                 self._phrasebook.with_user_phrases([entry.own])
             except InputError as error:
                 yield str(error).rstrip(".")
                 return
-        if clause.spoken and code in entry.own.spoken:
-            bare = Clause(_without_slots(clause.text), _without_slots(clause.spoken))
-            if fault := self._scripts[code].romanization_fault(bare):
-                yield f"the '{code}_spoken' cell {fault}; correct it or leave it empty"
+        for suffix, said, own in ("_spoken", clause, entry.own.spoken), (SPOKEN_FEMININE, feminine, entry.own.spoken_f):
+            faults = map(self._scripts[code].romanization_fault, _without_slots(said)) if code in own else ()
+            if fault := next(filter(None, faults), None):
+                yield f"the '{code}{suffix}' cell {fault}; correct it or leave it empty"
 
 
-def _without_slots(wording: str) -> str:
-    return _AGREEMENT.sub(r"\1", SLOT_PATTERN.sub("", wording))
+def _wordings(entry: Entry, code: str) -> tuple[object, ...]:
+    return entry.clause(code), entry.feminine(code), entry.own.variants
+
+
+def _without_slots(clause: Clause) -> Iterator[Clause]:
+    """Once for each form of the words that agree with a slot."""
+    text, spoken = (SLOT_PATTERN.sub("", wording) for wording in (clause.text, clause.spoken or ""))
+    count = max((forms.count("/") + 1 for _, forms in AGREEMENT_PATTERN.findall(text + spoken)), default=1)
+    return (Clause(_with_form(text, place), _with_form(spoken, place)) for place in range(count))
+
+
+def _with_form(wording: str, place: int) -> str:
+    return AGREEMENT_PATTERN.sub(lambda found: found[2].split("/")[: place + 1][-1], wording)

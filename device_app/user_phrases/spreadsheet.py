@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from device_app.errors import InputError
@@ -11,6 +11,8 @@ from device_app.phrasebook.user_phrase import UserPhrase
 from device_app.sheets import MAX_CELL_CHARACTERS, read_columns
 
 VARIANT_SEPARATOR = " | "
+FEMININE, SPOKEN_FEMININE = "_f", "_spoken_f"
+"""After a language's code, they head the wording for a woman addressed."""
 _FLAGS = ("reviewed", "disabled", "insist")
 _YES = {"yes", "y", "true", "1", "x", "✓", "✔"}
 _NO = {"no", "n", "false", "0"}
@@ -30,18 +32,29 @@ class Row:
     reviewed: bool | None = None
     disabled: bool | None = None
     insist: bool | None = None
+    text_f: Mapping[str, str] = field(default_factory=dict)
+    spoken_f: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def phrase(self) -> UserPhrase:
         wording = "\n".join(text for _, text in sorted(self.text.items()))
         id_ = self.id or hashlib.sha256(wording.encode()).hexdigest()[:12]
         full_id = id_ if "/" in id_ else f"user/{id_}"
-        return UserPhrase(full_id, self.text, self.spoken, self.variants, bool(self.disabled), bool(self.reviewed))
+        flags = bool(self.disabled), bool(self.reviewed)
+        # A script without vowels may write both wordings alike.
+        text_f = {code: self.text[code] for code in self.spoken_f if code in self.text} | dict(self.text_f)
+        return UserPhrase(full_id, self.text, self.spoken, self.variants, *flags, text_f, self.spoken_f)
+
+
+def wording_columns(languages: Sequence[str]) -> list[str]:
+    """`languages` are English and then the other, in which alone a woman may be addressed differently."""
+    both = [f"{code}{column}" for code in languages for column in ("", "_spoken", "_variants")]
+    return [*both, languages[-1] + FEMININE, languages[-1] + SPOKEN_FEMININE]
 
 
 def read_rows(path: Path, languages: Sequence[str]) -> list[Row]:
     """`languages` are the pack's two codes, which head the columns."""
-    known = {"id", *_FLAGS, *(f"{code}{column}" for code in languages for column in ("", "_spoken", "_variants"))}
+    known = {"id", *_FLAGS, *wording_columns(languages)}
     rows: dict[str, Row] = {}
     for line, named in read_columns(path, languages, known, key="id"):
         try:
@@ -55,6 +68,7 @@ def read_rows(path: Path, languages: Sequence[str]) -> list[Row]:
 
 
 def parse_row(line: int, named: Mapping[str, str], languages: Sequence[str]) -> Row:
+    reviewed, disabled, insist = (parse_flag(name, named.get(name, "")) for name in _FLAGS)
     row = Row(
         line,
         named.get("id") or None,
@@ -65,7 +79,11 @@ def parse_row(line: int, named: Mapping[str, str], languages: Sequence[str]) -> 
             for code in languages
             if (cell := _checked(named, f"{code}_variants")) is not None
         },
-        *(parse_flag(name, named.get(name, "")) for name in _FLAGS),
+        reviewed,
+        disabled,
+        insist,
+        dict(_filled(named, languages[-1:], FEMININE)),
+        dict(_filled(named, languages[-1:], SPOKEN_FEMININE)),
     )
     if row.id is None and (missing := [code for code in languages if code not in row.text]):
         raise ValueError(f"the '{missing[0]}' cell is empty: fill it in or delete the row")

@@ -57,10 +57,9 @@ def whole_takes(pack: Pack, side: Side, entries: Iterable[Entry]) -> list[Take]:
         if clause.text and not entry.own.disabled and not entry.has_slots(side.language):
             is_own_side = entry.shipped.get(ENGLISH, {}).get("speaker", "both") not in (listener, "both")
             rank = _Rank.OWN_SIDE if is_own_side else _importance(entry)
-            english, row = entry.clause(ENGLISH).text, entry.shipped.get(side.language, {})
+            english, female = entry.clause(ENGLISH).text, entry.feminine(side.language)
             ranked.append((rank, Take(entry.id, clause, english)))
-            if row.get("text_f") and side.language not in entry.own.text:
-                female = Clause(row["text_f"], row.get("spoken_f") or None)
+            if female.text:
                 ranked.append((rank, Take(f"{entry.id}-f", female, f"{english} (to a woman)")))
     english_prompts = {row["id"]: row["text"] for row in rows(pack.english.folder, "prompts.tsv")}
     for row in rows(side.folder, "prompts.tsv"):

@@ -49,7 +49,8 @@ def run(arguments: argparse.Namespace) -> int:
         pairs = {answer.id: own_corpus.pairs_of(answer, book) for answer in sentences}
         languages = book.languages[ENGLISH], book.languages[draft.code]
         _, faults = screen([first for first, *_ in pairs.values()], *languages)
-        _show([*(f"{fault}, so training will leave it out" for fault in faults), *_questioned(others, book)])
+        left_out = [f"{fault}, so training will leave it out" for fault in faults]
+        _show([*left_out, *draft.notes, *_questioned(others, book)])
         missing = _missing(draft)
     if pairs:
         path = own_corpus.store(own_corpus.corpus_folder(source, arguments.corpus), pairs)
@@ -63,11 +64,15 @@ def _answers(paths: Sequence[Path], code: str) -> list[Answer]:
     """The rows that are filled in."""
     files = [file for path in paths for file in (sorted(path.glob("[!.~]*.[ct]sv")) if path.is_dir() else [path])]
     by_id: dict[str, Answer] = {}
-    for answer in (answer for file in files for answer in read_answers(file, code) if answer.text):
+    for answer in (answer for file in files for answer in read_answers(file, code)):
+        if not answer.text:
+            if answer.text_f:
+                raise answer.fault(f"it has a wording for a woman alone: fill in the '{code}' cell too")
+            continue
         if not answer.id:
             raise answer.fault("the row has no id: restore it, or add a phrase of your own with `dragoman phrases`")
         first = by_id.setdefault(answer.id, answer)
-        if (first.text, first.spoken, first.variants) != (answer.text, answer.spoken, answer.variants):
+        if first.content != answer.content:
             raise answer.fault(f"it repeats the id of {first.place} with other words: keep one of them")
     return list(by_id.values())
 
@@ -87,9 +92,14 @@ def _questioned(answers: Sequence[Answer], book: Phrasebook) -> Iterator[str]:
     """The device checks a phrase each time it is used, so one that fails here would never be spoken."""
     for answer in (answer for answer in answers if answer.id in book.phrases):
         reading = sample_reading(book, book.phrases[answer.id], random.Random(0))
-        english, other = (book.clause(reading, code).text for code in (ENGLISH, answer.language))
-        if reasons := check_translation(english, other, book.languages[ENGLISH], book.languages[answer.language]):
-            yield f"{answer.place}: not spoken until it or the language's rules are corrected: {reasons[0].detail}"
+        english, languages = (
+            book.clause(reading, ENGLISH).text,
+            (book.languages[ENGLISH], book.languages[answer.language]),
+        )
+        for other in dict.fromkeys(book.clause(reading, answer.language, female).text for female in (False, True)):
+            if reasons := check_translation(english, other, *languages):
+                yield f"{answer.place}: not spoken until it or the language's rules are corrected: {reasons[0].detail}"
+                break
 
 
 def _show(notes: Sequence[str]) -> None:

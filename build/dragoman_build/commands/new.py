@@ -12,7 +12,7 @@ from device_app.speak.no_voice import RECORDINGS
 from device_app.turn import ENGLISH
 from dragoman_build.porting import questions
 from dragoman_build.porting.own_corpus import beside
-from dragoman_build.porting.sheet import write_sheet
+from dragoman_build.porting.sheet import GENDER, write_sheet
 from dragoman_build.porting.start import Wishes, from_nothing, from_relative
 from dragoman_build.source_pack import SourcePack, add_pack_argument
 
@@ -22,6 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--name", required=True, help="the language's, in English")
     parser.add_argument(
         "--like", metavar="PACK", help="a close relative's pair or folder, whose phrases are used until corrected"
+    )
+    parser.add_argument(
+        "--gendered", action="store_true", help="add columns for the wording to a woman, and for a slot value's gender"
     )
     group = parser.add_argument_group("from nothing")
     group.add_argument("--script", help="as Unicode names it: Latin, Arabic, Cyrillic, Han...")
@@ -54,12 +57,14 @@ def run(arguments: argparse.Namespace) -> int:
             from_nothing(draft, wishes)
         draft.rename(folder)
     pack = SourcePack(folder)
-    for name, lines in (
-        ("basics", list(questions.basics(pack, with_rules=not arguments.like))),
-        ("slots", list(questions.slot_values(pack))),
-        ("phrases", questions.phrases(pack)),
+    of_values = questions.gender_columns(pack, arguments.gendered)
+    of_sentences = [column for column in of_values if column != GENDER]
+    for name, columns, lines in (
+        ("basics", of_sentences, list(questions.basics(pack, not arguments.like, of_sentences))),
+        ("slots", of_values, list(questions.slot_values(pack, columns=of_values))),
+        ("phrases", of_sentences, questions.phrases(pack, of_sentences)),
     ):
-        write_sheet(sheets / f"{name}.csv", [questions.header(code), *lines])
+        write_sheet(sheets / f"{name}.csv", [questions.header(code, columns), *lines])
         print(f"{sheets / name}.csv: {len(lines)} rows")
     print(f"Fill basics.csv and as much of the others as you can, then run `dragoman-build fill {folder} {sheets}`.")
     return 0

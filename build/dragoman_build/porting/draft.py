@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -20,14 +20,16 @@ from device_app.phrasebook import Phrasebook
 from device_app.phrasebook.loader import PHRASES, SLOTS
 from device_app.speak.shipped_text import rows
 from device_app.text_files import read_text
-from device_app.user_phrases.spreadsheet import VARIANT_SEPARATOR
+from device_app.user_phrases.spreadsheet import FEMININE, VARIANT_SEPARATOR
 from dragoman_build.porting import questions, rules
-from dragoman_build.porting.sheet import Answer
+from dragoman_build.porting.sheet import GENDER, Answer
 from dragoman_build.source_pack import SourcePack
 
 _Key = tuple[str, str]
 """A row's id and form."""
 _FORM = re.compile("[a-z_]*")
+_RETIRED_FILE = "retired.tsv"
+"""Wordings that were replaced while their romanization stayed in the sheet, where each later `fill` meets it again."""
 
 
 class Draft:
@@ -35,7 +37,9 @@ class Draft:
         self.folder = folder
         self.code = source.other.code
         self.manifest, self._rules = (tomlkit.parse(read_text(folder / name)) for name in (MANIFEST, RULES_FILE))
+        self.notes: list[str] = []
         self._source = source
+        self._retired = {(row["id"], row["spoken"]): row for row in rows(folder, _RETIRED_FILE)}
         self._tables: dict[Path, dict[_Key, dict[str, str]]] = {}
         self._origins: dict[tuple[Path, _Key], str] = {}
         self._samples: dict[str, dict[str, str]] = {}
@@ -46,6 +50,8 @@ class Draft:
         kind, name, *rest = *answer.id.split("/"), "", ""
         if answer.id not in self._ids and not (f"{kind}/{name}/{rest[0]}" in self._ids and kind == SLOTS):
             raise answer.fault(f"'{answer.id}' is no id that the workshop gave out: restore the id column")
+        if answer.text_f and kind in (rules.NUMBERS, rules.MEANINGS, questions.SAMPLES):
+            raise answer.fault(f"this row has no wording for a woman: put all of it under '{self.code}'")
         if kind in (rules.NUMBERS, rules.MEANINGS):
             rules.apply(self._rules, answer)
         elif kind == questions.SAMPLES:
@@ -65,6 +71,8 @@ class Draft:
         self._merge_samples()
         for name, document in (MANIFEST, self.manifest), (RULES_FILE, self._rules):
             (self.folder / name).write_text(tomlkit.dumps(document), encoding="utf-8")
+        if self._retired:
+            self._tables[self.folder / _RETIRED_FILE] = self._retired
         for path, table in self._tables.items():
             columns = list(dict.fromkeys(column for row in table.values() for column in row))
             lines = [columns, *([row.get(column, "") for column in columns] for row in table.values())]
@@ -82,18 +90,37 @@ class Draft:
         if path not in self._tables:
             self._tables[path] = {(row["id"], row.get("form", "")): row for row in rows(path.parent, path.name)}
         row = self._tables[path].setdefault(key, {"id": key[0], **({"form": key[1]} if key[1] else {})})
-        row |= _wording(row, answer.text, answer.spoken)
+        old = dict(row)
+        row |= self._wording(answer.id, old, answer.text, answer.spoken)
+        if answer.text_f or (self.code + FEMININE in answer.cells and "text_f" in row):
+            row |= self._wording(answer.id, old, answer.text_f, answer.spoken_f, "_f")
+        if row["text"] != old.get("text") and row.get("text_f") and row["text_f"] == old.get("text_f"):
+            advice = f"correct it under '{self.code}{FEMININE}', or empty that cell"
+            self.notes.append(f"{answer.place}: the text is new, but a woman still hears '{row['text_f']}': {advice}")
+        if answer.gender or (GENDER in answer.cells and GENDER in row):
+            row[GENDER] = answer.gender
         if self.code in answer.row.variants and (answer.variants or "variants" in row):
             row["variants"] = VARIANT_SEPARATOR.join(answer.variants)
         self._origins[path, key] = answer.place
+
+    def _wording(self, id_: str, old: Mapping[str, str], text: str, spoken: str, suffix: str = "") -> dict[str, str]:
+        """A new text retires the old one's romanization, which the voice would otherwise say in its place."""
+        old_text, old_spoken = old.get(f"text{suffix}"), old.get(f"spoken{suffix}", "")
+        key = id_ + suffix, spoken
+        if old_text and text != old_text and spoken and spoken == old_spoken:
+            self._retired[key] = {"id": key[0], "text": old_text, "spoken": spoken}
+        if key in self._retired and self._retired[key]["text"] != text:
+            spoken = ""
+        return {f"text{suffix}": text, f"spoken{suffix}": spoken or (old_spoken if text == old_text else "")}
 
     def _merge_samples(self) -> None:
         if not self._samples:
             return
         old = {sample.get("english"): sample for sample in self.manifest["sentences"].unwrap()}
         kept = {english: sample for english, sample in old.items() if english != sample["text"]}
-        for sample in self._samples.values():
-            wording = _wording(old.get(sample["english"], {}), sample["text"], sample.get("spoken", ""))
+        for name, sample in self._samples.items():
+            id_, before = f"{questions.SAMPLES}/{name}", old.get(sample["english"], {})
+            wording = self._wording(id_, before, sample["text"], sample.get("spoken", ""))
             kept[sample["english"]] = {key: value for key, value in (sample | wording).items() if value}
         if len(kept) < min(len(old), 3):
             raise InputError(f"Translate at least three of the rows {questions.SAMPLES}/... Nothing was changed.")
@@ -107,14 +134,6 @@ class Draft:
                     message = message.replace(f"{path}:{line}:", f"{self._origins[path, key]}:")
         advice = " Translate some of its values in slots.csv too." if "there is no slot type" in message else ""
         return message.replace(str(self.folder), str(self._source.folder)) + advice
-
-
-def _wording(old: dict[str, str], text: str, spoken: str) -> dict[str, str]:
-    """A new text retires the old one's romanization, which the voice would otherwise say in its place."""
-    if text == old.get("text"):
-        return {"spoken": spoken or old.get("spoken", "")}
-    retired: dict[str, str] = {column: "" for column in ("text_f", "spoken_f") if column in old}
-    return {"text": text, "spoken": "" if spoken == old.get("spoken") else spoken, **retired}
 
 
 @contextmanager

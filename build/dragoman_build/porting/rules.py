@@ -12,8 +12,9 @@ from device_app.language.tables import listed
 from dragoman_build.porting.sheet import Answer
 
 NUMBERS, MEANINGS = "numbers", "meanings"
-_SCALES = (100, 1000, 1_000_000)
+_SCALES = (100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000)
 _VALUES = (*range(21), *range(30, 100, 10), *_SCALES)
+_TENS = "tens"
 _KINDS = ("negation", "answer", "side", "order", "number", "unit", "day")
 _PERSONS = {"i": "I, me, my", "you": "you, your", "we": "we, us, our", "other": "he, she, they"}
 _NO = "answer:no"
@@ -38,11 +39,9 @@ def first_rules(code: str, name: str, script: str, unspaced: bool) -> tomlkit.TO
 def questions(english: Language) -> Iterator[tuple[str, str, str]]:
     """Each row's id, English and note."""
     for value in _VALUES:
-        yield (
-            f"{NUMBERS}/{value}",
-            english.number_words(value).split()[-1],
-            "each single word for it, separated by commas",
-        )
+        note = "each single word for it, separated by commas; empty if it is made of other numbers"
+        yield f"{NUMBERS}/{value}", english.number_words(value), note
+    yield f"{NUMBERS}/{_TENS}", "tens", "the word for ten, only if thirty is said as 'three ten'"
     yield f"{NUMBERS}/and", "and", "the word that joins the parts of a number, if there is one"
     yield f"{MEANINGS}/{_NO}", "no", f"the answer: {_LIST}"
     for label, words in english.rules.get("meaning.words").items():
@@ -65,6 +64,8 @@ def apply(rules: tomlkit.TOMLDocument, answer: Answer) -> None:
         raise answer.fault("give single words only; leave the cell empty if the number is made of other numbers")
     elif name == "and":
         _table(rules, "numbers")["joiner"] = ", ".join(entries)
+    elif name == _TENS:
+        _table(rules, "numbers", "scales")["10"] = ", ".join(entries)
     else:
         _table(rules, "numbers", "scales" if int(name) in _SCALES else "words")[name] = ", ".join(entries)
 

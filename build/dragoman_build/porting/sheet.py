@@ -9,7 +9,9 @@ from device_app.errors import InputError
 from device_app.packs.files import replacing
 from device_app.sheets import read_columns, write_table
 from device_app.turn import ENGLISH
-from device_app.user_phrases.spreadsheet import Row, parse_row
+from device_app.user_phrases.spreadsheet import Row, parse_row, wording_columns
+
+GENDER = "gender"
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,28 @@ class Answer:
     def variants(self) -> tuple[str, ...]:
         return self.row.variants.get(self.language, ())
 
+    @property
+    def text_f(self) -> str:
+        return self.row.phrase.text_f.get(self.language, "")
+
+    @property
+    def spoken_f(self) -> str:
+        return self.row.spoken_f.get(self.language, "")
+
+    @property
+    def gender(self) -> str:
+        return self.cells.get(GENDER, "").casefold()
+
+    @property
+    def content(self) -> tuple[str, ...]:
+        return self.text, self.spoken, self.text_f, self.spoken_f, self.gender, *self.variants
+
     def fault(self, problem: str) -> InputError:
         return InputError(f"{self.place}: {problem}. Nothing was changed.")
 
 
 def read_answers(path: Path, language: str) -> Iterator[Answer]:
-    optional = [f"{code}_{column}" for code in (ENGLISH, language) for column in ("spoken", "variants")]
+    optional = [*wording_columns((ENGLISH, language)), GENDER]
     for line, cells in read_columns(path, ("id", ENGLISH, language), optional):
         try:
             row = parse_row(line, cells, (ENGLISH, language))

@@ -1,0 +1,67 @@
+"""`new` and `fill`, for what Iraqi and Mandarin have and Persian lacks."""
+
+import shutil
+
+from device_app.packs.files import digests
+from device_app.phrasebook import Reading, Value
+from device_app.turn import Clause
+from dragoman_build.cli import main as workshop
+from dragoman_build.source_pack import SourcePack
+from tests.rigs.new_language import NewPack, read_sheet, run, translate_sheet, write_sheet
+from tests.rigs.text_pack import SHIPPED
+
+
+def changed_files(relative, folder):
+    return {name for name, _ in digests(relative).items() ^ digests(folder).items()}
+
+
+def copy_of(pair, root):
+    """Of the relative with one domain, since `fill` checks every phrase."""
+    relative, folder = root / pair, root / "en-xx"
+    shutil.copytree(SHIPPED / pair, relative, ignore=shutil.ignore_patterns("models", "words"))
+    for path in relative.glob("phrases/*.tsv"):
+        if path.stem != "airport":
+            path.unlink()
+    assert run(workshop, "new", folder, "--name", "Xish", "--like", relative) == 0
+    assert run(workshop, "fill", folder, root / "en-xx-sheets") == 0
+    assert changed_files(relative, folder) == {"language.toml", "manifest.toml", "calibration.json"}
+    return folder, root / "en-xx-sheets"
+
+
+def test_untouched_mandarin_sheets_lose_nothing(tmp_path):
+    _, sheets = copy_of("en-zh", tmp_path)
+    assert not {"xx_f", "gender"} & read_sheet(sheets / "slots.csv")[0].keys()
+
+
+def test_a_new_iraqi_text_keeps_her_wording_and_never_regains_the_old_romanization(tmp_path, capsys):
+    folder, sheets = copy_of("en-acm", tmp_path)
+    row = next(row for row in read_sheet(sheets / "slots.csv") if row["id"] == "slots/body/head/your")
+    write_sheet(tmp_path / "one.csv", [row | {"xx": "دماغك"}])
+    for _ in range(2):
+        assert run(workshop, "fill", folder, tmp_path / "one.csv") == 0
+    assert "a woman still hears" in capsys.readouterr().err
+    text = SourcePack(folder).phrasebook.slot_values["body"]["head"].texts["xx"]["your"]
+    assert (text.text, text.spoken, text.text_f, text.spoken_f) == ("دماغك", "", row["xx_f"], row["xx_spoken_f"])
+
+
+def test_from_nothing_with_genders_and_myriads(tmp_path):
+    new = NewPack(tmp_path, "--voice", "fi", "--gendered")
+    numbers = {"numbers/tens": "shi", "numbers/10000": "wan", "numbers/100000000": "yi"}
+    translate_sheet(new.sheets / "basics.csv", **numbers)
+    for name, english, cells in (
+        ("slots", "head", {"xx": "paa", "gender": "F"}),
+        ("phrases", "Does your {body} hurt?", {"xx": "{body} <body:satu/sata>?", "xx_f": "{body} <body:satui/satai>?"}),
+    ):
+        row = next(row for row in read_sheet(new.sheets / f"{name}.csv") if row["en"] == english)
+        assert cells.keys() <= row.keys()
+        write_sheet(new.sheets / f"{name}.csv", [row | cells])
+    assert new.build("fill", new.sheets) == 0
+    book = SourcePack(new.folder).phrasebook
+    reading = Reading(book.phrases[row["id"]], (("body", Value("body", "head")),))
+    assert [book.clause(reading, "xx", female) for female in (False, True)] == [
+        Clause("Paa sata?"),
+        Clause("Paa satai?"),
+    ]
+    language = book.languages["xx"]
+    (number,) = language.numbers.find(language.words("kaksi yi kolme shi wan"))
+    assert number.value == 200_300_000
