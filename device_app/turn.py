@@ -1,7 +1,7 @@
 """The values that flow through one turn, from what was heard to what may be said."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Protocol
 
@@ -89,6 +89,10 @@ class Hearing:
     """What the audio says against `best`."""
     english: Callable[[], Hypothesis] | None = None
     """The recognizer's own translation of the same audio. Its text is empty if it gave up."""
+
+    def with_english(self, english: Hypothesis | None) -> "Hearing":
+        """Already worked out, so that it holds no audio."""
+        return replace(self, english=(lambda: english) if english else None)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from device_app.audio import Audio, Samples, join
 from device_app.config import Config
 from device_app.conversation.actions import FirstSound, Romanized, StartRecording, TranslateText, Trouble
 from device_app.conversation.events import Event, Failed, Loaded, Revised, SwitchFailed, Translated
-from device_app.conversation.prompts import spare_voice
 from device_app.conversation.script import load_script, make_offer
 from device_app.conversation.trouble import trouble
 from device_app.conversation.values import Offer, Script
@@ -18,6 +17,7 @@ from device_app.hear.listening import Listening
 from device_app.packs.pack import Pack
 from device_app.packs.store import open_pack
 from device_app.pipeline import Pipeline
+from device_app.speak.spare_voice import spare_voice
 from device_app.speak.speech import Speech
 from device_app.turn import Utterance
 from hw.interfaces import Playback

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from device_app.conversation.values import Prompts
 from device_app.errors import PackError
-from device_app.packs.manifest import read_manifest
-from device_app.packs.pack import Model, Side
+from device_app.packs.pack import Side
 from device_app.speak.shipped_text import rows
 from device_app.turn import ENGLISH, Clause, Utterance
 
@@ -41,15 +40,6 @@ def respondent_prompts(side: Side) -> Prompts:
             f"{side.folder / FILE} lacks the prompt '{missing[0]}': add it, and run `dragoman setup` again."
         )
     return prompts
-
-
-def spare_voice(side: Side | None = None) -> Model:
-    """espeak-ng's, which needs no file that could be missing or damaged. English, unless a side lists its own."""
-    listed = read_manifest(side.folder, side.language).voice if side and side.language != ENGLISH else ()
-    options = next((voice.options for voice in listed if voice.backend == "espeak"), None)
-    if listed and options is None:
-        raise PackError("The pack's voice is damaged, and it has no other: run `dragoman setup` again.")
-    return Model("espeak-ng", "espeak", Path(), options or {"voice": "en-us"})
 
 
 def _read(folder: Path, language: str) -> Prompts:

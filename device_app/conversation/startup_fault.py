@@ -7,8 +7,9 @@ import time
 
 from device_app.audio import Audio
 from device_app.config import Config
-from device_app.conversation.prompts import english_prompts, spare_voice
+from device_app.conversation.prompts import english_prompts
 from device_app.errors import DragomanError, InputError, PackError
+from device_app.speak.spare_voice import spare_voice
 from device_app.speak.voice import load_voice, say
 from hw.events import DeviceLost, DeviceReady, Event, PlaybackEnded
 from hw.sound.output import DeviceOutput

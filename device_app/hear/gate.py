@@ -15,17 +15,18 @@ _FRAME = 512
 _CONTEXT = 64
 _FRAME_S = _FRAME / HEARING_RATE_HZ
 
-_STARTS_ABOVE = 0.5
-_ENDS_BELOW = 0.3
-_ONSET_FRAMES = 3
+STARTS_ABOVE = 0.5
+ENDS_BELOW = 0.3
+ONSET_FRAMES = 3
 # Soft first and last sounds, such as "s" and "h", lie outside what the detector calls speech.
-_LEAD_FRAMES = 8
-_TAIL_FRAMES = 4
+LEAD_FRAMES = 8
+TAIL_FRAMES = 4
 # The longer a stretch is, the shorter the pause that ends it: (from this many seconds, this many frames).
-_SPLITTING_PAUSES = ((9.5, _TAIL_FRAMES), (8.5, 8), (7.5, 16))
+_SPLITTING_PAUSES = ((9.5, TAIL_FRAMES), (8.5, 8), (7.5, 16))
 # Whisper takes 30 s, but its memory grows with the square of the length: a full window costs 700 MB more.
 _LAST_CHANCE_FRAMES = int(10 / _FRAME_S)
-_MAX_FRAMES = int(11.5 / _FRAME_S)
+LONGEST_S = 11.5
+_MAX_FRAMES = int(LONGEST_S / _FRAME_S)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,7 @@ def _silero() -> ort.InferenceSession:
 
 
 class SpeechGate:
-    """Trims both ends, shortens long pauses, and splits at pauses so that no stretch passes 12 s."""
+    """Trims both ends, shortens long pauses, and splits at pauses so that no stretch passes `LONGEST_S`."""
 
     def __init__(self) -> None:
         self._detector = SpeechDetector()
@@ -80,26 +81,26 @@ class SpeechGate:
     @property
     def settled(self) -> bool:
         """True while everything heard so far has been passed on, its tail included, and nothing new has begun."""
-        return self.speech_started and self._silent_frames >= _TAIL_FRAMES and not self._onset_frames
+        return self.speech_started and self._silent_frames >= TAIL_FRAMES and not self._onset_frames
 
     def feed(self, samples: Samples) -> list[Piece]:
         return [piece for frame, chance in self._detector.feed(samples) for piece in self._step(frame, chance)]
 
     def flush(self) -> list[Piece]:
         """Ends the input, with whatever of the last word is still held."""
-        return self.feed(np.zeros(_FRAME * (_TAIL_FRAMES + _ONSET_FRAMES), np.float32)) + (
-            [self._pass(len(self._held))] if self._held and self._silent_frames < _TAIL_FRAMES else []
+        return self.feed(np.zeros(_FRAME * (TAIL_FRAMES + ONSET_FRAMES), np.float32)) + (
+            [self._pass(len(self._held))] if self._held and self._silent_frames < TAIL_FRAMES else []
         )
 
     def _step(self, frame: Samples, chance: float) -> list[Piece]:
         self._held.append(frame)
         self._track(chance)
-        if not self.speech_started or self._silent_frames > _TAIL_FRAMES:
-            del self._held[: -(_LEAD_FRAMES + _ONSET_FRAMES)]
+        if not self.speech_started or self._silent_frames > TAIL_FRAMES:
+            del self._held[: -(LEAD_FRAMES + ONSET_FRAMES)]
             return [self._pass(0, ends_stretch=True)] if self._pause_splits() else []
         if self._frames_passed < _LAST_CHANCE_FRAMES:
             return [self._pass(len(self._held))]
-        if self._silent_frames == _TAIL_FRAMES:
+        if self._silent_frames == TAIL_FRAMES:
             return [self._pass(len(self._held), ends_stretch=True)]
         if self._frames_passed + len(self._held) < _MAX_FRAMES:
             return []
@@ -109,12 +110,12 @@ class SpeechGate:
 
     def _track(self, chance: float) -> None:
         if self.speaking:
-            self.speaking = chance >= _ENDS_BELOW
+            self.speaking = chance >= ENDS_BELOW
         else:
             # A click or a knock is shorter than any word.
-            rising = chance >= (_ENDS_BELOW if self._onset_frames else _STARTS_ABOVE)
+            rising = chance >= (ENDS_BELOW if self._onset_frames else STARTS_ABOVE)
             self._onset_frames = self._onset_frames + 1 if rising else 0
-            self.speaking = self._onset_frames >= _ONSET_FRAMES
+            self.speaking = self._onset_frames >= ONSET_FRAMES
         if self.speaking:
             self.speech_started, self._onset_frames, self._silent_frames = True, 0, 0
         else:

@@ -39,4 +39,4 @@ def hear(recognizer: Recognizer, samples: Samples) -> Hearing:
 def without_audio(hearing: Hearing) -> Hearing:
     """Its deferred parts hold the encoded audio, which a long answer cannot afford for every stretch."""
     english = hearing.english() if hearing.english else None
-    return replace(hearing, force=None, alternatives=None, english=(lambda: english) if english else None)
+    return replace(hearing, force=None, alternatives=None).with_english(english)

@@ -154,8 +154,7 @@ class Language:
 
     @cached_property
     def _written_joins(self) -> list[tuple[Pattern, str]]:
-        # Not through `rewrites`, which would respell the letters that are written out.
-        return [(regex.compile(old), new) for old, new in self.rules.get("output.joins", [])]
+        return self.rules.exact_rewrites("output.joins")
 
     @cached_property
     def _spoken_joins(self) -> list[tuple[Pattern, str]]:
@@ -167,5 +166,4 @@ class Language:
 
     @cached_property
     def _from_latin(self) -> list[tuple[Pattern, str]]:
-        # Not through `rewrites`, which would respell the letters that are written out.
-        return [(regex.compile(old), new) for old, new in self.rules.get("names.from_latin", [])]
+        return self.rules.exact_rewrites("names.from_latin")

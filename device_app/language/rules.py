@@ -80,6 +80,13 @@ class Rules:
     def rewrites(self, key: str, whole_words: bool = True) -> list[tuple[Pattern, str]]:
         return [(self.compile(source, whole_words), self.plain(new)) for source, new in self.get(key, [])]
 
+    def exact_rewrites(self, key: str, pairs: Iterable[Any] | None = None) -> list[tuple[Pattern, str]]:
+        """Those under `key`, or `pairs` from there, with no letter respelt: they make text to be written out."""
+        try:
+            return [(regex.compile(old), new) for old, new in (self.get(key, []) if pairs is None else pairs)]
+        except (regex.error, TypeError, ValueError) as error:
+            raise PackError(f"{self.path}: '{key}' must hold [pattern, replacement] pairs ({error}).") from error
+
     def compile(self, source: str, whole_words: bool = True) -> Pattern:
         expanded = self.plain(self._expand(source, ()))
         try:

@@ -7,18 +7,20 @@ from functools import cached_property
 import numpy as np
 
 from device_app.audio import HEARING_RATE_HZ, Samples
-from device_app.hear.gate import SpeechDetector
+from device_app.hear.gate import (
+    ENDS_BELOW,
+    LEAD_FRAMES,
+    LONGEST_S,
+    ONSET_FRAMES,
+    STARTS_ABOVE,
+    TAIL_FRAMES,
+    SpeechDetector,
+)
 from device_app.neural.transformer import Floats
 from device_app.transcribe.voiceprint import voice_frames
 
-LONGEST_S = 11.5
-"""As in a turn: a recognizer's memory grows with the square of the length."""
-
-_STARTS_ABOVE, _ENDS_BELOW = 0.5, 0.3
-# These count the detector's frames, of 32 ms. A click is shorter than any word, and soft first and last sounds lie
-# outside what the detector calls speech.
-_SHORTEST, _LEAD, _TAIL = 3, 8, 4
-_PAUSE = _TAIL + 1
+# These count the detector's frames, of 32 ms.
+_PAUSE = TAIL_FRAMES + 1
 _LAST_CHANCE = 125
 
 
@@ -56,22 +58,22 @@ class _Finder:
     def step(self, frame: Samples, chance: float) -> Iterator[Burst]:
         self._held.append((frame, chance))
         if self._first is None:
-            if chance >= _STARTS_ABOVE:
+            if chance >= STARTS_ABOVE:
                 self._first, self._silent = len(self._held) - 1, 0
             else:
-                self._drop(len(self._held) - _LEAD)
+                self._drop(len(self._held) - LEAD_FRAMES)
             return
-        self._silent = self._silent + 1 if chance < _ENDS_BELOW else 0
+        self._silent = self._silent + 1 if chance < ENDS_BELOW else 0
         if self._silent >= _PAUSE:
             yield from self.end()
         elif not self._silent and (len(self._held) + _PAUSE) * len(frame) > LONGEST_S * HEARING_RATE_HZ:
             yield self._cut()
 
     def end(self) -> Iterator[Burst]:
-        if self._first is not None and (end := len(self._held) - self._silent) - self._first >= _SHORTEST:
-            yield self._take(self._first, end, min(end + _TAIL, len(self._held)))
+        if self._first is not None and (end := len(self._held) - self._silent) - self._first >= ONSET_FRAMES:
+            yield self._take(self._first, end, min(end + TAIL_FRAMES, len(self._held)))
         self._first = None
-        self._drop(len(self._held) - _LEAD)
+        self._drop(len(self._held) - LEAD_FRAMES)
 
     def _cut(self) -> Burst:
         """Someone who never pauses is cut where they are quietest, which is between two words."""

@@ -64,8 +64,7 @@ def cut_into_parts(hearing: Hearing, bursts: Sequence[Burst], boundaries: Bounda
 
 def reworded(hearing: Hearing, text: str, english: Hypothesis | None) -> Hearing:
     """As sure as before, but no longer to be scored against the audio."""
-    translation = (lambda: english) if english else None
-    return replace(hearing, best=Hypothesis(text), force=None, alternatives=None, english=translation)
+    return replace(hearing, best=Hypothesis(text), force=None, alternatives=None).with_english(english)
 
 
 def _translations(hearing: Hearing, english: Language) -> Sequence[Hypothesis | None]:

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from device_app.audio import HEARING_RATE_HZ, Samples
-from device_app.transcribe.bursts import LONGEST_S, Burst
+from device_app.hear.gate import LONGEST_S
+from device_app.transcribe.bursts import Burst
 from device_app.transcribe.voiceprint import Voiceprint, likeness, voiceprint
 
 _ENDING_PAUSE_S = 0.7

@@ -123,7 +123,7 @@ class Transcriber:
         """The only part that runs on the listeners' threads."""
         hearing = hear_apart(self._recognizer, due.stretch.samples)
         english = hearing.english() if hearing.english and not self._has_translator else None
-        return replace(hearing, english=(lambda: english) if english else None)
+        return hearing.with_english(english)
 
     def _cut(self, hearing: Hearing, stretch: Stretch) -> list[Part]:
         # Scoring its opposites against the audio can only make a sure sentence unsure, so that waits until one is.
