@@ -3,13 +3,14 @@
 import numpy as np
 
 from device_app.audio import HEARING_RATE_HZ, Audio
+from device_app.errors import InputError
 from device_app.turn import ENGLISH, Decision
 from dragoman_build import progress
 from dragoman_build.evaluation.findings import Findings, Line, Subject, percent
-from dragoman_build.hearing_calibration import CLOSE_ENOUGH
+from dragoman_build.evaluation.speech import ThreeBooks
 from dragoman_build.noises import excerpt, read_noises, with_noise
 from dragoman_build.recordings import evenly
-from dragoman_build.scoring import wer, wrong_characters
+from dragoman_build.scoring import wer
 
 _TURNS_S = (1, 2, 3, 5, 8)
 _TURNS_A_NOISE = 20
@@ -37,28 +38,26 @@ def evaluate_alone(subject: Subject) -> Findings:
 
 
 def evaluate_with_speech(subject: Subject) -> Findings:
-    findings = Findings("Speech in noise", ("Recordings", "Noise", "dB", "WER", "Spoken %", "Spoken and misheard"))
+    """With the sentences in the phrasebook too, since little else in these recordings would ever be spoken."""
+    columns = ("Recordings", "Noise", "dB", "WER", "In the book: spoken %", "Spoken and wrong, with any of three books")
+    findings = Findings("Speech in noise", columns)
     noises = read_noises(subject.data)
+    if unknown := set(subject.noises) - noises.keys():
+        raise InputError(f"{subject.data / 'noise'} has no '{min(unknown)}': choose from {', '.join(noises)}.")
     conditions = [("none", 0), *((name, ratio_db) for name in subject.noises or noises for ratio_db in _RATIOS_DB)]
     for language in ENGLISH, subject.other:
         for folder, all_clips in list(subject.recordings(language).items())[-1:]:
             clips = evenly(all_clips, subject.limit or _CLIPS)
+            books = ThreeBooks(subject, language, clips)
             for name, ratio_db in progress.each(conditions, folder):
-                random, lines = np.random.default_rng(0), []
+                random, turns = np.random.default_rng(0), []
                 for clip in clips:
                     samples = clip.audio().samples
-                    if name in noises:
-                        samples = with_noise(samples, noises[name], ratio_db, random)
-                    result = subject.pipeline.translate_audio(Audio(samples, HEARING_RATE_HZ), language)
-                    heard = result.best.meaning.text if result.best else ""
-                    right = (
-                        min(wrong_characters(clip.transcript, text) for text in (heard, result.transcript))
-                        <= CLOSE_ENOUGH
-                    )
-                    lines.append(Line(f"{folder}, {name} {ratio_db}", clip.transcript, "", result, right))
-                rate = wer([clip.transcript for clip in clips], [line.result.transcript for line in lines])
-                wrong = sum(line.spoken and not line.right for line in lines)
-                findings.rows.append(
-                    (folder, name, ratio_db or "", rate, percent([line.spoken for line in lines]), wrong)
-                )
+                    samples = with_noise(samples, noises[name], ratio_db, random) if ratio_db else samples
+                    turns.append(books.turns(f"{folder}, {name} {ratio_db}", clip, samples))
+                rate = wer([clip.transcript for clip in clips], [free.result.transcript for free, _, _ in turns])
+                spoken = percent([present.spoken and present.right for _, present, _ in turns])
+                wrong = [line for lines in turns for line in lines if line.spoken and not line.right]
+                findings.rows.append((folder, name, ratio_db or "", rate, spoken, len(wrong)))
+                findings.lines += wrong
     return findings

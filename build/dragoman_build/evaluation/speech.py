@@ -1,7 +1,9 @@
 """Real recordings: how well they are heard, and what is spoken with their sentences in the phrasebook and out of it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from device_app.audio import Samples
 from device_app.hear.gate import speech_in
 from device_app.hear.recognizer import hear
 from device_app.language import Language
@@ -28,7 +30,9 @@ def evaluate(subject: Subject) -> Findings:
     findings = Findings("Recordings", columns)
     for language in subject.other, ENGLISH:
         for name, clips in subject.recordings(language).items():
-            free, present, absent = _turns(subject, language, name, clips)
+            books = ThreeBooks(subject, language, clips)
+            turns = [books.turns(name, clip, clip.audio().samples) for clip in progress.each(clips, name)]
+            free, present, absent = zip(*turns, strict=True)
             transcripts = [line.result.transcript for line in free]
             texts = [clip.english for clip in clips], [line.translation for line in free]
             findings.rows.append(
@@ -51,38 +55,32 @@ def evaluate(subject: Subject) -> Findings:
     return findings
 
 
-def _turns(subject: Subject, language: str, name: str, clips: list[Clip]) -> tuple[list[Line], list[Line], list[Line]]:
-    """Each clip is heard once, and then routed with each of the three phrasebooks."""
-    pipeline, recorded = subject.pipeline, [clip.transcript for clip in clips]
-    book, other = pipeline.phrasebook, pipeline.phrasebook.other_language(language)
-    others = fillers(_other_sentences(subject, language), recorded)
-    with_them, without = (
-        pipeline.router_for(book.with_user_phrases(as_phrases([*others, *added], language, other)))
-        for added in (recorded, [])
-    )
-    free, present, absent = [], [], []
-    for clip in progress.each(clips, name):
-        hearings = [
-            pipeline.judge(hear(pipeline.recognizer(language), samples), language)
-            for samples in speech_in(clip.audio().samples)
-        ]
-        result = pipeline.route(hearings, language)
-        free.append(
-            Line(
-                name,
-                clip.transcript,
-                clip.english,
-                result,
-                wrong_characters(clip.transcript, result.transcript) <= CLOSE_ENOUGH,
+class ThreeBooks:
+    """Hears a clip once, and routes it with the pack's phrasebook, with one that has its sentence, and one without."""
+
+    def __init__(self, subject: Subject, language: str, clips: Sequence[Clip]) -> None:
+        self._pipeline, self._language = subject.pipeline, language
+        book, recorded = subject.pipeline.phrasebook, [clip.transcript for clip in clips]
+        others = fillers(_other_sentences(subject, language), recorded)
+        self._with_them, self._without = (
+            self._pipeline.router_for(
+                book.with_user_phrases(as_phrases([*others, *added], language, book.other_language(language)))
             )
+            for added in (recorded, [])
         )
-        line = Line(
-            f"{name}, in the book", clip.transcript, sentence_key(clip.transcript), with_them.route(hearings, language)
+
+    def turns(self, name: str, clip: Clip, samples: Samples) -> tuple[Line, Line, Line]:
+        pipeline, language, said = self._pipeline, self._language, clip.transcript
+        hearings = [pipeline.judge(hear(pipeline.recognizer(language), part), language) for part in speech_in(samples)]
+        result = pipeline.route(hearings, language)
+        free = Line(name, said, clip.english, result, wrong_characters(said, result.transcript) <= CLOSE_ENOUGH)
+        present = Line(f"{name}, in the book", said, sentence_key(said), self._with_them.route(hearings, language))
+        absent = Line(f"{name}, left out", said, "", self._without.route(hearings, language))
+        return (
+            free,
+            replace(present, right=present.translation == present.reference),
+            replace(absent, right=not _is_another_phrase(absent, pipeline.phrasebook.languages[language])),
         )
-        present.append(replace(line, right=line.translation == line.reference))
-        line = Line(f"{name}, left out", clip.transcript, "", without.route(hearings, language))
-        absent.append(replace(line, right=not _is_another_phrase(line, book.languages[language])))
-    return free, present, absent
 
 
 def _other_sentences(subject: Subject, language: str) -> list[str]:
