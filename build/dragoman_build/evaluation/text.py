@@ -26,8 +26,10 @@ def evaluate(subject: Subject) -> Findings:
         f"Spoken, chrF under {POOR_CHRF} %",
     )
     findings = Findings("Typed text", columns)
-    for name, pairs in _test_sets(subject):
-        for source, target, step in (ENGLISH, subject.other, 1), (subject.other, ENGLISH, -1):
+    directions = (ENGLISH, subject.other, 1), (subject.other, ENGLISH, -1)
+    for name, code, pairs in _test_sets(subject):
+        # A related language is understood but never spoken, so it is no reference for what the pack says.
+        for source, target, step in directions if code == subject.other else directions[1:]:
             lines = []
             for text, reference in (pair[::step] for pair in progress.each(evenly(pairs, subject.limit), name)):
                 result = subject.pipeline.translate_text(text, source)
@@ -46,14 +48,14 @@ def evaluate(subject: Subject) -> Findings:
     return findings
 
 
-def _test_sets(subject: Subject) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+def _test_sets(subject: Subject) -> Iterator[tuple[str, str, list[tuple[str, str]]]]:
     """A table with a column for each language, or a folder with a file for each pair."""
     folder = subject.data / "text" / "test"
     for path in sorted(folder.glob("*.tsv")):
         rows = [row for _, row in read_table(path, ())]
         if rows and {ENGLISH, subject.other} <= rows[0].keys():
-            yield path.stem, [(row[ENGLISH], row[subject.other]) for row in rows]
+            yield path.stem, subject.other, [(row[ENGLISH], row[subject.other]) for row in rows]
     for code in subject.codes(subject.other):
         for path in sorted(folder.glob(f"*/{ENGLISH}-{code}.tsv")):
             name = path.parent.name if code == subject.other else f"{path.parent.name} ({code})"
-            yield name, [(row.english, row.other) for row in read_parallel(path)]
+            yield name, code, [(row.english, row.other) for row in read_parallel(path)]
