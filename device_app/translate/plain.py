@@ -90,4 +90,5 @@ def written(tokens: Sequence[str], spellings: Mapping[str, str], space: str) -> 
 def _by_its_stem(word: str, spellings: Mapping[str, str]) -> str:
     """A form that the corpus lacks is spelt as its stem is, capitals aside."""
     stem = next((stem for stem in stems(word) if len(stem) >= _SHORTEST_STEM and stem in spellings), "")
-    return spellings[stem].lower() + word[len(stem) :] if stem else word
+    # A last letter such as ة is written so only at the end of a word.
+    return spellings[stem].lower() + word[len(stem) :] if stem and spellings[stem][-1].lower() == stem[-1] else word

@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--work", type=Path, default=Path("training"), metavar="DIR", help="for checkpoints (%(default)s)"
     )
     parser.add_argument("--epochs", type=positive, default=16, help="(%(default)s)")
+    parser.add_argument("--rate", type=float, default=0.003, help="the peak learning rate (%(default)s)")
     parser.add_argument("--pieces", type=positive, default=8000, help="vocabulary size (%(default)s)")
     parser.add_argument("--width", type=int, choices=(64, 128, 256, 384, 512), default=256, help="(%(default)s)")
     parser.add_argument(
@@ -59,7 +60,9 @@ def run(arguments: argparse.Namespace) -> int:
         ),
     )
     size = Size(arguments.width, *arguments.layers)
-    options = Options(size, arguments.pieces, arguments.epochs, arguments.start_from, arguments.from_scratch)
+    options = Options(
+        size, arguments.pieces, arguments.epochs, arguments.start_from, arguments.from_scratch, arguments.rate
+    )
     target = pack.folder / SHIPPED_MODELS / "marian"
     checkpoint = Recipe(pack.english, pack.other, material, options).run(arguments.work, target)
     for role in Role.FROM_ENGLISH, Role.TO_ENGLISH:

@@ -13,6 +13,7 @@ import torch
 import transformers
 from transformers import MarianMTModel
 
+from device_app.hear.spellings import RecognizerSpellings
 from device_app.language import Language
 from device_app.neural.transformer import Tokens
 from device_app.packs.pack import Model
@@ -56,6 +57,7 @@ class Options:
     epochs: int
     start_from: Path | None
     from_scratch: bool
+    rate: float
 
 
 class Recipe:
@@ -63,6 +65,7 @@ class Recipe:
         self._english, self._other = english, other
         self._material = material
         self._options = options
+        self._recognized = RecognizerSpellings(other.rules)
         terms, names = (
             {word: meaning for meaning, word in table.items()} for table in (material.terms, material.names)
         )
@@ -73,7 +76,10 @@ class Recipe:
                 self._there.add(sentence.english, sentence.other, weight)
             wordings = [text for text in (sentence.other, sentence.colloquial) if text]
             for text in wordings:
-                self._back.add(text, sentence.english, weight * (_COLLOQUIAL_SHARE if len(wordings) > 1 else 1))
+                spellings = self._spellings_of(text)
+                share = (_COLLOQUIAL_SHARE if len(wordings) > 1 else 1) * (_COLLOQUIAL_SHARE if spellings[1:] else 1)
+                for spelling in spellings:
+                    self._back.add(spelling, sentence.english, weight * share)
         self._known = {examples.source.code: _known_words(examples) for examples in (self._there, self._back)}
         for examples in self._there, self._back:
             examples.learn_sound_alikes(self._known[examples.source.code])
@@ -110,13 +116,21 @@ class Recipe:
             return epoch
 
         progress.show_training(
-            Training(model, draw_epoch, targets, self._options.epochs).run(state), self._options.epochs
+            Training(model, draw_epoch, targets, self._options.epochs, self._options.rate).run(state),
+            self._options.epochs,
         )
         model.save_pretrained(folder)
         with replacing_folder(target) as draft:
             export(model, folder, draft, self._sides(targets))
             self._calibrate(draft)
         return folder
+
+    def _spellings_of(self, text: str) -> list[str]:
+        """As it is written, and as a recognizer or a keyboard without its letters would give it, where that differs."""
+        spellings = [text, *self._recognized.of(text, "")]
+        if len(set(spellings)) == 1:
+            return [text]
+        return list({self._other.words(each).text: each for each in reversed(spellings)}.values())[::-1]
 
     def _first_model(self, pieces: Sequence[str], resuming: bool) -> MarianMTModel:
         torch.manual_seed(0)
@@ -141,11 +155,13 @@ class Recipe:
         return sides
 
     def _calibrate(self, folder: Path) -> None:
-        settings = MarianModel(folder).settings
+        settings, pick = MarianModel(folder).settings, random.Random(0)
         for source, target in (self._english, self._other), (self._other, self._english):
             translator = MarianTranslator(Model("new", "marian", folder), Direction(source, target))
             pairs = [
-                (row.english, row.other) if source is self._english else (row.colloquial or row.other, row.english)
+                (row.english, row.other)
+                if source is self._english
+                else (pick.choice(self._spellings_of(row.colloquial or row.other)), row.english)
                 for row in (*self._material.development, *self._material.off_domain)
                 if source is self._other or not row.into_english_only
             ]

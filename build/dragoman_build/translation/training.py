@@ -22,7 +22,6 @@ Epoch = Mapping[str, Sequence[Pair]]
 
 _BATCH_TOKENS = 3000
 _MIN_BATCHES = 40
-_PEAK_RATE = 3e-3
 _WARM_UP_SHARE = 0.03
 _DECAY_SHARE = 0.7
 _SMOOTHING = 0.1
@@ -37,7 +36,7 @@ class Training:
     target_pieces: Mapping[str, Sequence[int]]
     """By language. A batch has one target language, so the other's pieces need not be scored."""
     epochs: int
-    rate: float = _PEAK_RATE
+    rate: float
 
     def run(self, state_file: Path) -> Iterator[tuple[float, float]]:
         """Yields how many epochs are done, and the loss. It goes on from `state_file` if that exists."""

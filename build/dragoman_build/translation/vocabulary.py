@@ -14,7 +14,8 @@ from device_app.translate.pieces import END, PLACEHOLDERS, SOURCE_FILE, START, U
 from device_app.translate.plain import as_written
 
 _WRITTEN = regex.compile(r"\p{L}[\p{L}\p{M}\u200c'’]*|[^\w\s]")
-_VOWEL_MARKS = regex.compile("[\u064e-\u0652]")
+_ORNAMENTS = regex.compile("[\u064e-\u0652\u0640]")
+"""Vowel marks, and the stroke that stretches a letter."""
 
 
 def train_pieces(folder: Path, lines: Iterable[str], languages: Sequence[str], size: int) -> None:
@@ -43,7 +44,7 @@ def usual_spellings(language: Language, texts: Iterable[str]) -> dict[str, str]:
     seen: Counter[str] = Counter()
     for text in texts:
         starts_sentence = True
-        for form in _WRITTEN.findall(_VOWEL_MARKS.sub("", unicodedata.normalize("NFC", text))):
+        for form in _WRITTEN.findall(_ORNAMENTS.sub("", unicodedata.normalize("NFC", text))):
             # A capital that starts a sentence says nothing about the word.
             if not (starts_sentence and form[0].isupper()) or form[:2].rstrip("'’") == "I":
                 seen[form] += 1
