@@ -25,6 +25,7 @@ _HOPELESS_GAP = 45.0
 _CLEAR_LEAD = 5.0
 _CLIPPED_SHARE = 0.01
 _SHORT_WORD = 4
+_FEW_SYLLABLES = 6
 _SHORT_CHARACTERS = 10
 _SHORT_SHORTLIST = 24
 _SHORT_GAP = 16.0
@@ -155,8 +156,12 @@ class SoundReview:
             doubts = tuple(doubt for doubt in doubts if doubt.doubt is not Doubt.AMBIGUOUS)
             others += rules.opposite_texts(said.text)
             # Where each letter is a word, a short one can make a question or a past, and costs little to skip.
-            if rules.spelling.unspaced_letters(said.text) != rules.spelling.unspaced_letters(hearing.best.text):
+            syllables = rules.spelling.unspaced_letters(said.text)
+            if syllables != rules.spelling.unspaced_letters(hearing.best.text):
                 doubts += (Reason(Doubt.AMBIGUOUS, "it had more or fewer syllables than this phrase"),)
+            # One of a few syllables is often the whole meaning, and nothing around it says which word it was.
+            elif 0 < syllables <= _FEW_SYLLABLES and proposal.evidence["log_distance"]:
+                doubts += (Reason(Doubt.AMBIGUOUS, f"it sounded more like '{hearing.best.text}'"),)
             if not _is_nearly_urgent(proposal, hearing):
                 doubts += contrary_doubts(hearing, said, rules, partial(self._in_domain, language))
         return tuple(dict.fromkeys(doubts + rival_doubts(hearing, said, others, rules)))
