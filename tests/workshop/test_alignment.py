@@ -11,6 +11,6 @@ def test_a_dropped_word_is_found_whatever_the_order_or_the_endings():
     there = word_meanings(pairs)
     meanings = WordMeanings(there, word_meanings([pair[::-1] for pair in pairs]))
     kept, dropped = [
-        word for word, listed in there.items() if listed == ["x" + word[1:]] and meanings.unanswered([word], [])
+        word for word, listed in there.items() if listed == "x" + word[1:] and meanings.unanswered([word], [])
     ][:2]
     assert meanings.unanswered(["the", kept, dropped], [f"x{kept[1:]}am"]) == [dropped]
