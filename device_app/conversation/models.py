@@ -19,11 +19,12 @@ from device_app.packs.store import open_pack
 from device_app.pipeline import Pipeline
 from device_app.speak.spare_voice import spare_voice
 from device_app.speak.speech import Speech
-from device_app.turn import Utterance
+from device_app.turn import ENGLISH, Utterance
 from hw.interfaces import Playback
 from hw.levels import InputProblem
 
-# These may be needed while the models are busy or broken. The others are rendered in the first lull.
+# These may be needed while the models are busy or broken. The respondent's are rendered in the first lull. The rest of
+# the operator's would take 20 MB, and `setup` has them ready on disk.
 _FIRST_PROMPTS = ("ready", "cancelled", "fault", "model-damaged", "restarting")
 
 
@@ -40,7 +41,7 @@ class Models:
         self, config: Config, pairs: Sequence[str], build: Callable[[], Pipeline], post: Callable[[Outcome], None]
     ) -> None:
         self.rendered: dict[Utterance, Audio] = {}
-        """The warning and the prompts, which the loop plays without waiting for this thread."""
+        """The warning and some prompts, which the loop plays without waiting for this thread."""
         self.dropped_turn_id = 0
         """Set by the loop, so that audio which is already queued for a dropped turn costs nothing."""
         self._config = config
@@ -179,7 +180,7 @@ class Models:
         for words in [*(warning.translation for warning in script.warnings.values()), *first]:
             self._render(words, rendered)
         self.rendered = rendered
-        self._unrendered = [words for words in prompts if words not in rendered]
+        self._unrendered = [words for words in prompts if words not in rendered and words.language != ENGLISH]
         return script
 
     def _render(self, words: Utterance, rendered: dict[Utterance, Audio]) -> None:

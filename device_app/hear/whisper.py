@@ -61,10 +61,8 @@ class WhisperRecognizer:
         self._chunks: list[Samples] = []
 
     def set_active(self, active: bool) -> None:
-        if active:
-            self._transformer.load()
-        else:
-            self._transformer.unload()
+        for part in self.vocabulary, self._transformer:
+            (part.load if active else part.unload)()
 
     def feed(self, samples: Samples) -> None:
         self._chunks.append(samples)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -39,8 +40,17 @@ class Vocabulary:
         if "off_english" in stored:
             self.english_bias = np.zeros_like(self.token_bias)
             self.english_bias[stored["off_english"]] = _OFF_ALPHABET_BIAS
+
+    @cached_property
+    def _encoding(self) -> tiktoken.Encoding:
         ranks = {piece: rank for rank, piece in enumerate(self.pieces)}
-        self._encoding = tiktoken.Encoding("whisper", pat_str=_WORD_PATTERN, mergeable_ranks=ranks, special_tokens={})
+        return tiktoken.Encoding("whisper", pat_str=_WORD_PATTERN, mergeable_ranks=ranks, special_tokens={})
+
+    def load(self) -> None:
+        self._encoding  # noqa: B018
+
+    def unload(self) -> None:
+        vars(self).pop("_encoding", None)
 
     def prompt(self, language: str, task: str = "transcribe") -> Tokens:
         if language not in self.languages:

@@ -6,6 +6,7 @@ import itertools
 import json
 import math
 import re
+from array import array
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,7 +54,7 @@ class WordModel:
         self.weight: float = lexicon["weight"]
         self.letter_bonus: float = lexicon["letter_bonus"]
         self._words: list[str] = lexicon["words"]
-        self._counts_before = [0, *itertools.accumulate(lexicon["counts"])]
+        self._counts_before = array("q", itertools.accumulate(lexicon["counts"], initial=0))
         self._names = frozenset(lexicon["names"])
         self._endings: list[str] = lexicon["endings"]
         self._unknown = self._ngram(kenlm.State(), UNKNOWN)[1]

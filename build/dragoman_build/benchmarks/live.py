@@ -94,6 +94,9 @@ class LiveTurns:
             room.loudspeaker.advance()
             room.headset.advance()
             pass_time(room, 0.05)
+        # A simulated output remembers what it played, which is no memory of the product's.
+        room.loudspeaker.history.clear()
+        room.headset.history.clear()
         # Speech that follows the device's own any sooner counts as talking over it.
         pass_time(room, _LEAD_S)
 
