@@ -6,6 +6,7 @@ import itertools
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from device_app.audio import Samples
 from device_app.audio_files import stated_duration_s, stream_audio
@@ -14,11 +15,12 @@ from device_app.packs.pack import Pack
 from device_app.packs.store import open_pack
 from device_app.terminal_text import printable
 from device_app.transcribe.formats import FORMATS, Layout
-from device_app.transcribe.listeners import a_core_each
 from device_app.transcribe.output import START_AGAIN, FileOutput, Output, StandardOutput, open_for_transcript
 from device_app.transcribe.progress import Progress
 from device_app.transcribe.stop import Stop, StoppedError
-from device_app.transcribe.transcriber import OtherRecordingError, Transcriber
+
+if TYPE_CHECKING:
+    from device_app.transcribe.transcriber import Transcriber
 
 _MOST_SPEAKERS = 100
 _ENDED_BY_SIGNAL = 128
@@ -43,6 +45,10 @@ def _speakers(text: str) -> int:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    # These bring in the models' libraries, which --help should not wait for.
+    from device_app.transcribe.listeners import a_core_each
+    from device_app.transcribe.transcriber import Transcriber
+
     pack = open_pack(arguments.pair)
     layout = Layout(_format(arguments), arguments.language, pack.opposite(arguments.language).language)
     with contextlib.ExitStack() as stack:
@@ -76,8 +82,10 @@ def _job(pack: Pack, arguments: argparse.Namespace) -> str:
 
 
 def _transcribe(
-    transcriber: Transcriber, blocks: Iterable[Samples], output: Output, stop: Stop, arguments: argparse.Namespace
+    transcriber: "Transcriber", blocks: Iterable[Samples], output: Output, stop: Stop, arguments: argparse.Namespace
 ) -> int:
+    from device_app.transcribe.transcriber import OtherRecordingError
+
     progress, complete = Progress(stated_duration_s(arguments.audio)), False
 
     def reached(time_s: float) -> None:
