@@ -33,13 +33,14 @@ class Vocabulary:
         self.end = self.specials["<|endoftext|>"]
         self.no_speech = self.specials.get("<|nospeech|>") or self.specials["<|nocaptions|>"]
         self.languages = {name[2:-2]: id_ for name, id_ in self.specials.items() if _LANGUAGE.fullmatch(name)}
-        self.token_bias: Floats = np.zeros(len(self.pieces) + len(self.specials), np.float32)
-        self.token_bias[stored["off_alphabet"]] = _OFF_ALPHABET_BIAS
-        self.english_bias: Floats | None = None
+        self.token_bias = self._bias_against(stored["off_alphabet"])
+        self.english_bias = self._bias_against(stored["off_english"]) if "off_english" in stored else None
         """In place of `token_bias`, for Whisper's own translation. None if the English tokens were left out."""
-        if "off_english" in stored:
-            self.english_bias = np.zeros_like(self.token_bias)
-            self.english_bias[stored["off_english"]] = _OFF_ALPHABET_BIAS
+
+    def _bias_against(self, tokens: list[int]) -> Floats:
+        bias = np.zeros(len(self.pieces) + len(self.specials), np.float32)
+        bias[tokens] = _OFF_ALPHABET_BIAS
+        return bias
 
     @cached_property
     def _encoding(self) -> tiktoken.Encoding:

@@ -11,6 +11,7 @@ from safetensors.torch import save
 from device_app.audio import HEARING_RATE_HZ, Audio
 from device_app.errors import InputError
 from device_app.hear.gate import speech_in
+from device_app.hear.spellings import RecognizerSpellings
 from device_app.hear.whisper_convert import average_padding
 from device_app.hear.whisper_vocabulary import Vocabulary, write_vocabulary
 from device_app.language import Language
@@ -40,7 +41,7 @@ def adapt(
     kept = write_vocabulary(source, folder, candidate.options["alphabet"])
     vocabulary = Vocabulary(folder)
     prompt = vocabulary.prompt(candidate.options.get("language", language.code))
-    examples, spaced = [], not language.rules.get("spelling.unspaced", "")
+    examples, spaced = [], RecognizerSpellings(language.rules).spaced
     for clip in progress.each(clips, "Reading"):
         stretches, text = speech_in(clip.audio().samples), _as_taught(clip.transcript, language)
         if text and len(stretches) == 1 and _CLIP_S[0] < len(stretches[0]) / HEARING_RATE_HZ < _CLIP_S[1]:

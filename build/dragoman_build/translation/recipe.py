@@ -80,6 +80,7 @@ class Recipe:
                 share = (_COLLOQUIAL_SHARE if len(wordings) > 1 else 1) * (_COLLOQUIAL_SHARE if spellings[1:] else 1)
                 for spelling in spellings:
                     self._back.add(spelling, sentence.english, weight * share)
+        self._meanings = {examples.source.code: _meanings(examples) for examples in (self._there, self._back)}
         self._known = {examples.source.code: _known_words(examples) for examples in (self._there, self._back)}
         for examples in self._there, self._back:
             examples.learn_sound_alikes(self._known[examples.source.code])
@@ -135,7 +136,7 @@ class Recipe:
     def _first_model(self, pieces: Sequence[str], resuming: bool) -> MarianMTModel:
         torch.manual_seed(0)
         if self._options.start_from:
-            usual = {word: meanings.split()[0] for word, meanings in _meanings(self._back).items()}
+            usual = {word: meanings.split()[0] for word, meanings in self._meanings[self._other.code].items()}
             in_english = {WORD_START + word: english for word, english in usual.items() if english != LIGHT}
             return network.start_from_checkpoint(self._options.start_from, pieces, in_english)
         model = network.new_model(self._options.size, len(pieces))
@@ -150,7 +151,7 @@ class Recipe:
             texts = [getattr(row, column) for row, _ in self._material.weighted if not row.into_english_only]
             spellings = usual_spellings(examples.source, texts)
             sides[code] = Side(
-                targets[code], sorted(self._known[code]), _meanings(examples), spellings, space_between_words(texts)
+                targets[code], sorted(self._known[code]), self._meanings[code], spellings, space_between_words(texts)
             )
         return sides
 
