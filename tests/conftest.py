@@ -8,7 +8,8 @@ import filelock
 import pytest
 
 from device_app.packs.home import Home
-from device_app.packs.store import open_pack
+from device_app.packs.record import read_record
+from device_app.packs.store import Installation, current_version, open_pack
 from tests.rigs.cache import CACHE
 
 
@@ -34,8 +35,10 @@ def home(_private_home):
     )
     assert setup.returncode == 0, setup.stderr
     with filelock.FileLock(cached.setup_lock):
-        for folder in (cached.packs, cached.models):
-            shutil.copytree(folder, _private_home / folder.name, dirs_exist_ok=True)
+        # Not the whole cache: another pack in it would change what the kiosk and the doctor find.
+        version = current_version(cached, "en-fa")
+        for folder in version.parent, *Installation(cached, version, read_record(version)).model_folders:
+            shutil.copytree(folder, _private_home / folder.relative_to(cached.root), dirs_exist_ok=True)
     return _private_home
 
 
