@@ -135,7 +135,7 @@ class Record(Section, frozen=True):
 class Config(Section, frozen=True):
     format: int = FORMAT
     pairs: tuple[_Name, ...] = ()
-    """The first is used at start. With none, every installed pack."""
+    """The first is used at start. With none, every pack, in the order in which they were installed."""
     layout: Layout = Layout.TWO_BUTTONS
     confirmation: Confirmation = Confirmation.WHEN_UNSURE
     threshold: _Share = DEFAULT_THRESHOLD
@@ -155,6 +155,15 @@ class Config(Section, frozen=True):
         """The roles without which the layout cannot be worked, when there is no terminal."""
         two = self.layout is Layout.TWO_BUTTONS and not self.unattended
         return ("operator", "respondent") if two else ("operator",)
+
+    @property
+    def missing_buttons(self) -> list[str]:
+        return [role for role in self.needed_buttons if role not in self.buttons.by_role()]
+
+
+def require_buttons(config: Config, path: Path) -> None:
+    if config.missing_buttons:
+        raise InputError(f"{path} has no {config.missing_buttons[0]} button: run `dragoman doctor --learn`.")
 
 
 def default_config_path() -> Path:

@@ -31,7 +31,7 @@ Play = Callable[[Audio, str], None]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("pair", nargs="?", metavar="PAIR", help="default: en-fa, or else the first that is installed")
+    parser.add_argument("pair", nargs="?", metavar="PAIR", help="default: the pack that was installed first")
     parser.add_argument(
         "--out",
         type=Path,
@@ -43,8 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from device_app.pipeline import Pipeline
 
-    pairs = installed_pairs()
-    pack = open_pack(arguments.pair or (pairs[0] if pairs and "en-fa" not in pairs else "en-fa"))
+    pack = open_pack(arguments.pair or next(iter(installed_pairs()), "en-fa"))
     if not (pack.other.folder / SCRIPT_FILE).exists():
         raise PackError(f"{pack.pair} has no {SCRIPT_FILE}: try `dragoman talk {pack.pair}` instead.")
     pipeline = Pipeline(pack)

@@ -5,10 +5,10 @@ import contextlib
 import sys
 from pathlib import Path
 
-from device_app.config import Config, default_config_path, load_config
+from device_app.config import Config, default_config_path, load_config, require_buttons
 from device_app.conversation.actions import News, Ready, Trouble
 from device_app.conversation.startup_fault import announce_fault
-from device_app.errors import DragomanError, InputError, PackError
+from device_app.errors import DragomanError, PackError
 from device_app.packs.pack import Pack
 from device_app.packs.store import installed_pairs, open_pack
 from device_app.terminal_text import printable
@@ -29,8 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
     config, log = Config(), _Log()
     try:
         config = load_config(path)
-        if missing := [role for role in config.needed_buttons if role not in config.buttons.by_role()]:
-            raise InputError(f"{path} has no {missing[0]} button: run `dragoman doctor --learn`.")
+        require_buttons(config, path)
         _serve(config, _first_pack(config, log), log)
     except Exception as error:
         if log.ready:

@@ -169,7 +169,9 @@ class Models:
 
     def _prepare(self) -> Script:
         self._phrasebook = self._pipeline.phrasebook
-        script = load_script(self._pipeline, self._config.warning, self._offers)
+        # Not by the offers: they lack a pack that is damaged, which may be the one that the operator expects.
+        one_of_several = len({self._pipeline.pack.pair, *self._pairs, *(offer.pair for offer in self._offers)}) > 1
+        script = load_script(self._pipeline, self._config.warning, self._offers, one_of_several)
         if not script.warnings:
             self._post(
                 Trouble(f"the warning '{self._config.warning}' is no phrase of {script.pair}: change the config")

@@ -8,7 +8,7 @@ from device_app.conversation.values import Offer, Party, Question, Script
 from device_app.language import Language
 from device_app.packs.pack import Pack
 from device_app.pipeline import Pipeline
-from device_app.turn import ENGLISH, Candidate, Context, Route
+from device_app.turn import ENGLISH, Candidate, Clause, Context, Route, Utterance
 
 
 def make_offer(pack: Pack) -> Offer:
@@ -16,12 +16,18 @@ def make_offer(pack: Pack) -> Offer:
     return Offer(pack.pair, Language.load(pack.other.folder).name, invitation)
 
 
-def load_script(pipeline: Pipeline, warning: str, offers: tuple[Offer, ...]) -> Script:
+def load_script(
+    pipeline: Pipeline, warning: str, offers: tuple[Offer, ...] = (), one_of_several: bool = False
+) -> Script:
+    """If the pack is `one_of_several`, "Ready" names its language: the operator cannot tell one from another by ear."""
     pack = pipeline.pack
-    prompts = {Party.OPERATOR: english_prompts(), Party.RESPONDENT: respondent_prompts(pack.other)}
+    name, english = make_offer(pack).name, dict(english_prompts())
+    for key in [("ready", False), ("ready", True)] if one_of_several else ():
+        english[key] = Utterance(ENGLISH, (*english[key].clauses, Clause(f"{name}.")))
+    prompts = {Party.OPERATOR: english, Party.RESPONDENT: respondent_prompts(pack.other)}
     warnings = {female: found for female in (False, True) if (found := _warning(pipeline, warning, female))}
     plans = {domain: plan for domain in pipeline.phrasebook.domains if (plan := tuple(_plan(pipeline, domain)))}
-    return Script(pack.pair, pack.other.language, make_offer(pack).name, prompts, warnings, plans, offers)
+    return Script(pack.pair, pack.other.language, name, prompts, warnings, plans, offers)
 
 
 def _warning(pipeline: Pipeline, warning: str, female: bool) -> Candidate | None:

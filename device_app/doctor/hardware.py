@@ -80,9 +80,8 @@ class HardwareCheck:
         for role, button in self._config.buttons.by_role().items():
             fault = self._inbox.fault(role)
             yield Finding(f"{role} button", Status.FAIL if fault else Status.PASS, fault or button.place)
-        for role in self._config.needed_buttons:
-            if role not in roles:
-                yield Finding(f"{role} button", Status.WARN, "the kiosk needs one: run `dragoman doctor --learn`")
+        for role in self._config.missing_buttons:
+            yield Finding(f"{role} button", Status.WARN, "the kiosk needs one: run `dragoman doctor --learn`")
         if charge := self._devices.battery.read():
             low = charge.percent <= self._config.low_battery_percent and not charge.plugged_in
             yield Finding("battery", Status.WARN if low else Status.PASS, f"{charge.percent}%")

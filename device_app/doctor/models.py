@@ -68,7 +68,7 @@ def try_warning(trial: WarningTrial) -> None:
     from device_app.pipeline import Pipeline
 
     pipeline = Pipeline(open_pack(trial.pair))
-    warnings = load_script(pipeline, trial.warning, ()).warnings
+    warnings = load_script(pipeline, trial.warning).warnings
     if not warnings:
         raise InputError(f"the warning '{trial.warning}' is not a phrase; choose one from `dragoman phrases list`")
     for warning in warnings.values():

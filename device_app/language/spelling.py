@@ -72,6 +72,7 @@ class Spelling:
         self._unspaced = regex.compile(unspaced)
         self._written_word = regex.compile(rf"{unspaced}\p{{P}}*|(?:(?!{unspaced})\S)+")
         self._unwritten_space = regex.compile(rf"(?<={unspaced}\p{{P}}*) | (?={unspaced})")
+        self._word_start = regex.compile(rf"(?<=\s|{unspaced}\p{{P}}?)(?=[\p{{L}}\p{{N}}])")
         self._rewrites = rules.rewrites("spelling.rewrites")
         self._raw_rewrites = rules.rewrites("spelling.raw_rewrites", whole_words=False)
         self._endings = rules.rewrites("spelling.endings")
@@ -101,6 +102,10 @@ class Spelling:
     def join(self, words: Iterable[str]) -> str:
         """With spaces only where the script has them."""
         return str(self._unwritten_space.sub("", " ".join(words)))
+
+    def word_starts(self, text: str) -> list[int]:
+        """The offsets at which a word follows another."""
+        return [start.start() for start in self._word_start.finditer(text)]
 
     def unspaced_letters(self, text: str) -> int:
         return len(self._unspaced.findall(text))

@@ -41,6 +41,11 @@ class Home:
     def setup_lock(self) -> Path:
         return self.root / "setup.lock"
 
+    @property
+    def order(self) -> Path:
+        """The pairs, one a line, in the order in which they were first installed."""
+        return self.packs / "order"
+
     def pointer(self, pair: str) -> Path:
         """The file that names the version in use. Replacing it is the whole switch-over."""
         return self.packs / check_pair(pair) / "current"
@@ -49,7 +54,14 @@ class Home:
         return self.root / "user" / check_pair(pair)
 
     def pairs(self) -> list[str]:
-        return [path.parent.name for path in self.packs.glob("*/current") if _PAIR.fullmatch(path.parent.name)]
+        return sorted(path.parent.name for path in self.packs.glob("*/current") if _PAIR.fullmatch(path.parent.name))
+
+    def listed_pairs(self) -> list[str]:
+        """As `order` has them. A user's list also places the system's packs."""
+        try:
+            return self.order.read_text(encoding="ascii", errors="replace").split()
+        except OSError:
+            return []
 
 
 def check_pair(pair: str) -> str:

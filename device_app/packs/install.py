@@ -15,13 +15,13 @@ from device_app.packs import tidy
 from device_app.packs.child import run_in_child
 from device_app.packs.choose import Chooser, check_chosen
 from device_app.packs.download import UnavailableError
-from device_app.packs.files import copy_files, differing, digests, is_disk_full, replacing, sync, sync_tree
-from device_app.packs.home import Home
+from device_app.packs.files import copy_files, differing, digests, is_disk_full, replacing, sync_tree
+from device_app.packs.home import Home, homes
 from device_app.packs.manifest import Role
 from device_app.packs.prepare import finish_pack
 from device_app.packs.record import CACHE, FORMAT, RECORD, PackRecord, Selection, encode, read_record, text_digests
 from device_app.packs.report import Miss, Reporter
-from device_app.packs.store import Installation, assemble, current_version
+from device_app.packs.store import Installation, assemble, current_version, installed_pairs
 from device_app.packs.supply import Supply
 
 
@@ -120,6 +120,9 @@ def _is_the_same(previous: Installation, version: Path, record: PackRecord) -> b
 def _switch_over(home: Home, version: Path, record: PackRecord) -> None:
     (version / RECORD).write_bytes(encode(record))
     sync_tree(version)
-    sync(home.packs)
+    # The system's order must not depend on the packs of whoever installs there.
+    pairs = dict.fromkeys([*installed_pairs([home, homes()[-1]]), record.pair])
+    with replacing(home.order) as draft:
+        draft.write_text("".join(f"{pair}\n" for pair in pairs), encoding="ascii")
     with replacing(home.pointer(record.pair)) as draft:
         draft.write_text(f"{version.name}\n", encoding="ascii")

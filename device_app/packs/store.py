@@ -30,8 +30,12 @@ class Installation:
         return differing(self.folder, self.record.files) + in_models
 
 
-def installed_pairs() -> list[str]:
-    return sorted({pair for home in homes() for pair in home.pairs()})
+def installed_pairs(searched: Sequence[Home] = ()) -> list[str]:
+    """In the order of their first installation, so that a new pack never changes which one a kiosk starts with."""
+    searched = searched or homes()
+    present = [pair for home in searched for pair in home.pairs()]
+    listed = [pair for home in searched for pair in home.listed_pairs() if pair in present]
+    return list(dict.fromkeys([*listed, *present]))
 
 
 def open_pack(pair: str) -> Pack:

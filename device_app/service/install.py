@@ -10,7 +10,7 @@ from importlib import resources
 from pathlib import Path
 
 import device_app
-from device_app.config import load_config
+from device_app.config import load_config, require_buttons
 from device_app.errors import DragomanError, InputError, PackError
 from device_app.packs.files import replacing
 from device_app.packs.store import installed_pairs, open_installation
@@ -28,8 +28,7 @@ def install_service(config_path: Path, unit_folder: Path = UNIT_FOLDER) -> Path:
         raise DragomanError("The kiosk's service needs Linux with systemd. Here, start `dragoman kiosk` another way.")
     config_path = config_path.absolute()
     config = load_config(config_path)
-    if missing := [role for role in config.needed_buttons if role not in config.buttons.by_role()]:
-        raise InputError(f"{config_path} has no {missing[0]} button: run `dragoman doctor --learn`.")
+    require_buttons(config, config_path)
     home = _home_of(config.pairs or tuple(installed_pairs()))
     for path in (config_path, home):
         if not path.stat().st_mode & stat.S_IROTH:

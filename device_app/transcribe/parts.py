@@ -121,10 +121,8 @@ class _Cutter:
 
     def _at_pause(self, pause: int, taken: Sequence[int]) -> list[_Cut]:
         """A cut between the words where a sentence is likeliest to end, if it is likely at all."""
-        unspaced = self._boundaries.language.rules.get("spelling.unspaced", "(?!)")
         chances = []
-        for gap in regex.finditer(rf"(?<=\s|{unspaced}\p{{P}}?)(?=[\p{{L}}\p{{N}}])", self._text):
-            offset = gap.start()
+        for offset in self._boundaries.language.spelling.word_starts(self._text):
             error = abs(self._guess_s[offset] - self._spoken_s[pause]) / _GUESS_ERROR_S
             before = self._text[max(start for start in (0, *taken) if start <= offset) : offset].strip()
             after = self._text[offset : min(end for end in (*taken, len(self._text)) if end > offset)]

@@ -11,7 +11,9 @@ import pytest
 from device_app.config import Config
 from device_app.conversation import actions as do
 from device_app.conversation import runner as runner_module
+from device_app.conversation import script
 from device_app.conversation.events import Command, Sentence
+from device_app.conversation.script import make_offer
 from device_app.conversation.values import Party
 from device_app.errors import DragomanError
 from device_app.pipeline import Pipeline
@@ -87,8 +89,17 @@ def test_with_the_models_hung_the_warning_sounds_and_the_watchdog_starves(room, 
         freed.set()
 
 
-def test_switching_packs_keeps_the_english_models(pack, pipeline, monkeypatch):
+def readiness(room):
+    return [say.line.sound.text for say in news(room, do.Say) if say.line.prompt_id == "ready"]
+
+
+def test_the_language_is_named_at_start_even_if_the_other_pack_cannot_be_opened(room):
+    assert readiness(room) == ["Ready. Persian."] and news(room, do.Trouble)
+
+
+def test_switching_packs_keeps_the_english_models_and_names_the_language(pack, pipeline, monkeypatch):
     packs = {"en-fa": pack, "en-xx": replace(pack, pair="en-xx")}
+    monkeypatch.setattr(script, "make_offer", lambda pack: replace(make_offer(pack), name=pack.pair))
     monkeypatch.setattr("device_app.conversation.models.open_pack", packs.get)
     room = Room(Config(), lambda: pipeline, list(packs))
     with closing(room.runner):
@@ -103,6 +114,7 @@ def test_switching_packs_keeps_the_english_models(pack, pipeline, monkeypatch):
         type_in(room, "Please sit down.")
     assert pipeline.pack.pair == news(room, do.Ready)[-1].script.pair == "en-xx"
     assert pipeline.recognizer("en") is english and news(room, do.Exchanged)
+    assert readiness(room) == ["Ready. en-fa.", "Ready. en-xx."]
     pipeline.switch(pack)
 
 
@@ -117,6 +129,7 @@ def test_damaged_models_are_said_and_the_rest_goes_on(pack, recite, tmp_path):
     room = Room(Config(), lambda: Pipeline(replace(pack, english=english, other=other)))
     with closing(room.runner):
         room.settle()
+        assert readiness(room) == ["Ready."]
         assert said(room)[-1] == "model-damaged" and room.headset.history[-1].length_s > 1
         room.news.clear()
         room.speak(recite("conversation/need-interpreter", "fa"), "respondent")

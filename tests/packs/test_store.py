@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from device_app.cli import main
 from device_app.errors import PackError
 from device_app.packs import store
 from device_app.packs.home import Home, homes
@@ -28,6 +29,31 @@ def test_a_pack_is_found_in_either_folder_and_keeps_its_users_phrases_there(tiny
     shutil.copytree(tiny_home.root, own.root)
     assert open_pack(PAIR).user_folder == own.user_folder(PAIR)
     assert installed_pairs() == [PAIR]
+
+
+def add_earlier_letter(source):
+    """Installs en-aa, a copy of the tiny pack."""
+    folder = shutil.copytree(source.other, source.folder / "en-aa", dirs_exist_ok=True)
+    for path in folder.glob("*.toml"):
+        path.write_text(path.read_text("utf-8").replace('"xx"', '"aa"'), "utf-8")
+    assert main(["setup", "en-aa", "--from", str(source.folder)]) == 0
+
+
+def test_neither_a_new_pack_nor_an_upgrade_changes_which_is_first(source, tiny_home):
+    add_earlier_letter(source)
+    assert installed_pairs() == [PAIR, "en-aa"]
+    source.edit("a new version")
+    assert source.setup() == 0
+    assert installed_pairs() == [PAIR, "en-aa"]
+    shutil.rmtree(tiny_home.packs / PAIR)
+    assert installed_pairs() == ["en-aa"]
+
+
+def test_a_users_own_pack_comes_after_one_that_the_system_had_first(source, tiny_home, tmp_path, monkeypatch):
+    for module in "cli.setup", "packs.install", "packs.store":
+        monkeypatch.setattr(f"device_app.{module}.homes", lambda: [Home(tmp_path / "own"), tiny_home])
+    add_earlier_letter(source)
+    assert (installed_pairs(), installed_pairs([tiny_home])) == ([PAIR, "en-aa"], [PAIR])
 
 
 @pytest.mark.parametrize(

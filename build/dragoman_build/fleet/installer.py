@@ -101,15 +101,17 @@ def install_program(wheels: list[Path], release: Path) -> None:
     run(release / "venv/bin/python", pip, "install", *options, *(wheel for wheel in wheels if wheel != pip.parent))
 
 
-def install_packs(bundles: list[Path], device: Device, release: Path) -> None:
+def install_packs(kit: Path, contents: dict[str, Any], device: Device, release: Path) -> None:
+    """In the kit's order, since a kiosk starts with the pack that was installed first."""
     (release / "home").mkdir()
     for name in ("packs", "models"):
         if (device.home / name).is_dir():
             # Their files are never changed in place, so releases can share them.
             share = os.link if device.previous else shutil.copy
             shutil.copytree(device.home / name, release / "home" / name, copy_function=share)
-    for bundle in bundles:
-        print(dragoman(release, "setup", bundle.stem, "--from", bundle), end="")
+    bundles = {bundle.stem: bundle for bundle in listed(kit, contents, "packs")}
+    for pair in contents["pairs"]:
+        print(dragoman(release, "setup", pair, "--from", bundles[pair]), end="")
 
 
 def install_settings(kit: Path, contents: dict[str, Any], device: Device, release: Path) -> None:
@@ -117,7 +119,7 @@ def install_settings(kit: Path, contents: dict[str, Any], device: Device, releas
     home = release / "home"
     if (device.home / "user").is_dir():
         shutil.copytree(device.home / "user", home / "user")
-    for pair in (bundle.stem for bundle in listed(kit, contents, "packs")):
+    for pair in contents["pairs"]:
         run(release / "venv/bin/python", "-Pm", "dragoman_build.fleet.merge", kit / "user" / pair, home / "user" / pair)
     for config in [device.config, *listed(kit, contents, "config")]:
         if config.exists():
@@ -175,7 +177,7 @@ def install(kit: Path, device: Device, models_only: bool) -> str:
     try:
         print("Installing the program and its packs", flush=True)
         install_program(listed(kit, contents, "wheels"), release)
-        install_packs(listed(kit, contents, "packs"), device, release)
+        install_packs(kit, contents, device, release)
         with service_stopped(device):
             install_settings(kit, contents, device, release)
             print("Running the self-test", flush=True)

@@ -69,6 +69,7 @@ def _fill(order: Order, kit: Path) -> None:
         "version": metadata.version("dragoman"),
         "platform": installer.this_platform(),
         "kiosk": order.kiosk,
+        "pairs": order.pairs,
         "files": digests(kit),
     }
     (kit / installer.CONTENTS).write_text(json.dumps(contents, indent=2), encoding="ascii")
