@@ -67,10 +67,6 @@ def from_relative(folder: Path, wishes: Wishes, relative: SourcePack) -> None:
     manifest["language"] = wishes.code
     for role in Role.FROM_ENGLISH, Role.TO_ENGLISH:
         manifest.pop(role, None)
-    for role in Role.VOICE, Role.RECOGNIZER:
-        for model in manifest.get(role, ()):
-            if "without" in model:
-                model["without"] = model["without"].replace(old.name, wishes.name)
     _write(folder, rules, manifest)
 
 
