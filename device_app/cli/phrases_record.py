@@ -9,7 +9,7 @@ from device_app.audio_files import read_audio
 from device_app.config import load_config
 from device_app.errors import InputError
 from device_app.packs.pack import Pack
-from device_app.speak.recordings import AUDIO_SUFFIXES, Recordings, cleaned
+from device_app.speak.recordings import Recordings, cleaned, named_audio_files
 from device_app.terminal_text import printable
 from device_app.user_phrases.catalogue import Entry, unknown_id
 from device_app.user_phrases.studio import Studio, open_studio
@@ -19,7 +19,7 @@ from device_app.user_phrases.takes import Take, part_takes, whole_takes
 def record(arguments: argparse.Namespace, pack: Pack, entries: Mapping[str, Entry]) -> int:
     side = pack.side(arguments.language or pack.other.language)
     recordings = Recordings(pack.user_folder, side.language)
-    found = part_takes(side, entries.values()) if arguments.parts else whole_takes(pack, side, entries.values())
+    found = part_takes(side, entries.values()) if arguments.parts else whole_takes(side, entries.values())
     takes = {take.id: take for take in found}
     for id_ in (id_ for id_ in arguments.ids if id_ not in takes):
         if id_ in entries:
@@ -61,10 +61,8 @@ def _files(source: Path, named: Sequence[Take], takes: Mapping[str, Take]) -> li
         if len(named) != 1:
             raise InputError(f"{source} is no folder: give one phrase's id with one audio file.")
         return [(named[0], source)]
-    paths = [path for path in source.rglob("[!.]*") if path.suffix.lower() in AUDIO_SUFFIXES]
     files = []
-    for path in sorted(paths):
-        id_ = f"{path.parent.name}/{path.stem}"
+    for id_, path in named_audio_files(source):
         if id_ not in takes:
             raise InputError(f"{path} must be named for its phrase, as DOMAIN/NAME.wav. {unknown_id(id_, takes)}")
         if not named or takes[id_] in named:

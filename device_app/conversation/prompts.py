@@ -1,31 +1,31 @@
 """Reads a side's prompts.tsv: everything that the device says on its own account."""
 
-import csv
 from importlib import resources
 from pathlib import Path
 
 from device_app.conversation.values import Prompts
 from device_app.errors import PackError
 from device_app.packs.pack import Side
-from device_app.speak.shipped_text import rows
-from device_app.turn import ENGLISH, Clause, Utterance
+from device_app.speak.shipped_text import clause_of, rows
+from device_app.turn import ENGLISH, Utterance
 
 FILE = "prompts.tsv"
-RESPONDENT_PROMPTS = (
-    "offer-language",
-    "how-to-use",
-    "introduction",
-    "recording",
-    "saved",
-    "your-turn",
-    "did-you-say",
-    "yes-or-no",
-    "you-said",
-    "say-no-if-wrong",
-    "say-again",
-    "not-passed-on",
-    "unsure",
-)
+RESPONDENT_PROMPTS = {
+    "offer-language": "For {language}, press the button now.",
+    "how-to-use": "To speak, press the button once and let go.",
+    "introduction": "I am a translating machine, and I can make mistakes. After the beep, speak briefly and clearly.",
+    "recording": "The text of this conversation is being kept.",
+    "saved": "What you just said has been kept for review.",
+    "your-turn": "Please speak.",
+    "did-you-say": "Did you say:",
+    "yes-or-no": "Yes or no?",
+    "you-said": "You said:",
+    "say-no-if-wrong": "If that is wrong, say no.",
+    "say-again": "I did not understand. Please say it again, briefly.",
+    "not-passed-on": "What you said was not translated.",
+    "unsure": "This translation may be inexact:",
+}
+"""What each means. The English side's prompts are the operator's, and one with the same id may mean something else."""
 
 
 def english_prompts() -> Prompts:
@@ -44,13 +44,8 @@ def respondent_prompts(side: Side) -> Prompts:
 
 def _read(folder: Path, language: str) -> Prompts:
     prompts = {}
-    try:
-        for row in rows(folder, FILE):
-            for female in (False, True):
-                suffix = "_f" if female and row.get("text_f") else ""
-                if text := row.get(f"text{suffix}", "").strip():
-                    clause = Clause(text, row.get(f"spoken{suffix}", "").strip() or None)
-                    prompts[row.get("id", "").strip(), female] = Utterance(language, (clause,))
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise PackError(f"{folder / FILE} is not UTF-8, tab-separated text: run `dragoman setup` again.") from error
+    for row in rows(folder, FILE):
+        for female in (False, True):
+            if (clause := clause_of(row, female and bool(row.get("text_f")))).text:
+                prompts[row.get("id", ""), female] = Utterance(language, (clause,))
     return prompts

@@ -15,7 +15,7 @@ from device_app.phrasebook.entries import DANGER, URGENT
 from device_app.speak.no_voice import RECORDINGS
 from device_app.speak.script import Script
 from device_app.speak.sentence import Sentence
-from device_app.speak.shipped_text import phrase_rows, rows
+from device_app.speak.shipped_text import clause_of, phrase_rows, rows
 from device_app.speak.voice import load_voice
 from device_app.turn import Clause
 
@@ -97,6 +97,6 @@ def _shipped_clauses(pack: Pack, side: Side) -> Iterator[Clause]:
     phrases = list(phrase_rows(pack.english.folder, side.folder))
     chosen = [row for tag in (URGENT, DANGER) for english, row in phrases if tag in english["tags"].split()]
     for row in [*chosen, *rows(side.folder, "prompts.tsv")]:
-        for gender in ("", "_f"):
-            if (text := row.get(f"text{gender}")) and "{" not in text:
-                yield Clause(text, row.get(f"spoken{gender}") or None)
+        for clause in clause_of(row), clause_of(row, female=True):
+            if clause.text and "{" not in clause.text:
+                yield clause

@@ -15,7 +15,9 @@ from device_app.speak.levels import FRAME_S, frame_levels, levelled
 from device_app.speak.pronunciation import PUNCTUATION
 
 FOLDER = "recordings-1"
-AUDIO_SUFFIXES = {".wav", ".flac", ".mp3", ".ogg", ".opus"}
+TO_A_WOMAN = "-f"
+"""Ends the id under which a phrase's or a prompt's wording for a woman is recorded."""
+_AUDIO_SUFFIXES = {".wav", ".flac", ".mp3", ".ogg", ".opus"}
 _MIN_LEVEL = 0.003
 _MIN_SPEECH_S = 0.1
 _MIN_SPEECH_OVER_NOISE = 4
@@ -63,6 +65,12 @@ class Recordings:
                     best[end] = (*best[start], path)
         parts = [_read(path) for path in best.get(len(words), ())]
         return join([part for part in parts if part]) if parts and all(parts) else None
+
+
+def named_audio_files(folder: Path) -> list[tuple[str, Path]]:
+    """Each audio file below `folder`, after the id that its name gives: DOMAIN/NAME."""
+    paths = sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in _AUDIO_SUFFIXES)
+    return [(f"{path.parent.name}/{path.stem}", path) for path in paths]
 
 
 def part_words(spoken: str) -> list[str]:

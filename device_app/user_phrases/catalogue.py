@@ -1,12 +1,13 @@
 """Every phrase as a reviewer sees it: the shipped row, with the user's changes on top."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from device_app.errors import InputError
 from device_app.packs.pack import Pack
 from device_app.phrasebook.user_phrase import UserPhrase
-from device_app.speak.shipped_text import rows
+from device_app.phrasebook.wording import AGREEMENT_PATTERN
+from device_app.speak.shipped_text import clause_of, rows
 from device_app.turn import Clause
 
 
@@ -27,16 +28,14 @@ class Entry:
         return bool(self.own.text or self.own.spoken or self.own.variants or self.own.text_f or self.own.spoken_f)
 
     def shipped_clause(self, language: str) -> Clause:
-        row = self.shipped.get(language, {})
-        return Clause(row.get("text", ""), row.get("spoken") or None)
+        return clause_of(self.shipped.get(language, {}))
 
     def clause(self, language: str) -> Clause:
         shipped, text = self.shipped_clause(language), self.own.text.get(language)
         return Clause(text or shipped.text, self.own.spoken.get(language) or (None if text else shipped.spoken))
 
     def shipped_feminine(self, language: str) -> Clause:
-        row = self.shipped.get(language, {})
-        return Clause(row.get("text_f", ""), row.get("spoken_f") or None)
+        return clause_of(self.shipped.get(language, {}), female=True)
 
     def feminine(self, language: str) -> Clause:
         """For a woman addressed. Its text is empty where she hears the same as a man."""
@@ -62,6 +61,17 @@ def catalogue(pack: Pack, own: Iterable[UserPhrase]) -> dict[str, Entry]:
                 shipped = {english.language: row, other.language: translation}
                 entries[id_] = Entry(changes.pop(id_, UserPhrase(id_)), shipped, frozenset(row["tags"].split()))
     return entries | {id_: Entry(phrase) for id_, phrase in changes.items()}
+
+
+def each_agreeing_form(clause: Clause) -> Iterator[Clause]:
+    """A shipped wording once for each form of its words in `<a/b>`."""
+    text, spoken = clause.text, clause.spoken or ""
+    count = max((forms.count("/") + 1 for _, forms in AGREEMENT_PATTERN.findall(text + spoken)), default=1)
+    return (Clause(_with_form(text, place), _with_form(spoken, place)) for place in range(count))
+
+
+def _with_form(wording: str, place: int) -> str:
+    return AGREEMENT_PATTERN.sub(lambda found: found[2].split("/")[: place + 1][-1], wording)
 
 
 def unknown_id(id_: str, known: Iterable[str]) -> InputError:

@@ -10,10 +10,10 @@ from device_app.errors import InputError
 from device_app.language import Language
 from device_app.packs.pack import Pack
 from device_app.phrasebook import Phrasebook, Reading, UserPhrase, Value
-from device_app.phrasebook.wording import AGREEMENT_PATTERN, SLOT_PATTERN, Slot
+from device_app.phrasebook.wording import SLOT_PATTERN, Slot
 from device_app.speak.script import Script
 from device_app.turn import Clause
-from device_app.user_phrases.catalogue import Entry
+from device_app.user_phrases.catalogue import Entry, each_agreeing_form
 from device_app.user_phrases.spreadsheet import FEMININE, SPOKEN_FEMININE
 
 
@@ -99,11 +99,4 @@ def _wordings(entry: Entry, code: str) -> tuple[object, ...]:
 
 
 def _without_slots(clause: Clause) -> Iterator[Clause]:
-    """Once for each form of the words that agree with a slot."""
-    text, spoken = (SLOT_PATTERN.sub("", wording) for wording in (clause.text, clause.spoken or ""))
-    count = max((forms.count("/") + 1 for _, forms in AGREEMENT_PATTERN.findall(text + spoken)), default=1)
-    return (Clause(_with_form(text, place), _with_form(spoken, place)) for place in range(count))
-
-
-def _with_form(wording: str, place: int) -> str:
-    return AGREEMENT_PATTERN.sub(lambda found: found[2].split("/")[: place + 1][-1], wording)
+    return each_agreeing_form(Clause(*(SLOT_PATTERN.sub("", text) for text in (clause.text, clause.spoken or ""))))

@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
+from device_app.conversation.prompts import FILE as PROMPTS_FILE
+from device_app.conversation.prompts import RESPONDENT_PROMPTS
 from device_app.errors import InputError
 from device_app.language.language import Language
-from device_app.packs.pack import Pack, Side
+from device_app.packs.pack import Side
 from device_app.phrasebook.entries import CRITICAL, DANGER, PLAN, URGENT
-from device_app.speak.recordings import part_words
+from device_app.speak.recordings import TO_A_WOMAN, part_words
 from device_app.speak.script import Script
-from device_app.speak.shipped_text import rows
+from device_app.speak.shipped_text import clause_of, rows
 from device_app.turn import ENGLISH, Clause
-from device_app.user_phrases.catalogue import Entry
+from device_app.user_phrases.catalogue import Entry, each_agreeing_form
 
 # Instructions for medicines are what must be understood, and their slots have few values.
 _PART_SLOTS = ("dose", "frequency", "duration")
@@ -49,23 +51,25 @@ class Take:
         return self.clause.spoken or "" if self.part else self.clause.text
 
 
-def whole_takes(pack: Pack, side: Side, entries: Iterable[Entry]) -> list[Take]:
+def whole_takes(side: Side, entries: Iterable[Entry]) -> list[Take]:
     listener = "respondent" if side.language == ENGLISH else "operator"
     ranked: list[tuple[_Rank, Take]] = []
+
+    def add(rank: _Rank, id_: str, clause: Clause, feminine: Clause, english: str) -> None:
+        ranked.append((rank, Take(id_, clause, english)))
+        if feminine.text:
+            ranked.append((rank, Take(id_ + TO_A_WOMAN, feminine, f"{english} (to a woman)")))
+
     for entry in entries:
         clause = entry.clause(side.language)
         if clause.text and not entry.own.disabled and not entry.has_slots(side.language):
             is_own_side = entry.shipped.get(ENGLISH, {}).get("speaker", "both") not in (listener, "both")
             rank = _Rank.OWN_SIDE if is_own_side else _importance(entry)
-            english, female = entry.clause(ENGLISH).text, entry.feminine(side.language)
-            ranked.append((rank, Take(entry.id, clause, english)))
-            if female.text:
-                ranked.append((rank, Take(f"{entry.id}-f", female, f"{english} (to a woman)")))
-    english_prompts = {row["id"]: row["text"] for row in rows(pack.english.folder, "prompts.tsv")}
-    for row in rows(side.folder, "prompts.tsv"):
-        if "{" not in row["text"]:
-            clause = Clause(row["text"], row.get("spoken") or None)
-            ranked.append((_Rank.PROMPT, Take(f"prompts/{row['id']}", clause, english_prompts.get(row["id"], ""))))
+            add(rank, entry.id, clause, entry.feminine(side.language), entry.clause(ENGLISH).text)
+    meanings, name = {} if side.language == ENGLISH else RESPONDENT_PROMPTS, Language.load(side.folder).name
+    for row in rows(side.folder, PROMPTS_FILE):
+        english = meanings.get(row["id"], "").format(language=name)
+        add(_Rank.PROMPT, f"prompts/{row['id']}", clause_of(row), clause_of(row, female=True), english)
     return [take for _, take in sorted(ranked, key=lambda pair: pair[0])]
 
 
@@ -77,14 +81,15 @@ def _importance(entry: Entry) -> _Rank:
 def part_takes(side: Side, entries: Iterable[Entry]) -> list[Take]:
     """Numbers, and the words around the slots of the critical phrases about doses."""
     script, language = Script(side.folder), Language.load(side.folder)
-    clauses = [Clause(language.number_words(amount), str(amount)) for amount in (*_AMOUNTS, *_HALVES)]
+    wordings = []
     for entry in entries:
-        clause = entry.clause(side.language)
-        slots = set(_SLOT.findall(clause.text))
+        slots = set(_SLOT.findall(entry.clause(side.language).text))
         if CRITICAL in entry.tags and not entry.own.disabled and slots and slots <= {"number", *_PART_SLOTS}:
-            clauses += _between_slots(clause)
+            wordings += [entry.clause(side.language), entry.feminine(side.language)]
     for row in (row for slot in _PART_SLOTS for row in rows(side.folder, f"slots/{slot}.tsv")):
-        clauses += _between_slots(Clause(row["text"], row.get("spoken")))
+        wordings += [clause_of(row), clause_of(row, female=True)]
+    between = [part for wording in wordings for form in each_agreeing_form(wording) for part in _between_slots(form)]
+    clauses = [*_numbers(language, script, between), *between]
     said = {" ".join(part_words(script.romanize(clause))): clause.text for clause in clauses}
     if not any(said):
         raise InputError(f"'{side.language}' has no romanization, so only whole phrases can be recorded: drop --parts.")
@@ -93,6 +98,16 @@ def part_takes(side: Side, entries: Iterable[Entry]) -> list[Take]:
         for spoken, text in said.items()
         if spoken.strip("?")
     ]
+
+
+def _numbers(language: Language, script: Script, following: Iterable[Clause]) -> Iterator[Clause]:
+    """Each amount by itself, and in any other way that it is said before a counted word."""
+    words = dict.fromkeys(word for clause in following for word in part_words(clause.spoken or "")[:1])
+    for amount in (*_AMOUNTS, *_HALVES):
+        text = language.number_words(amount)
+        yield Clause(text, str(amount))
+        counted = (script.romanize(Clause("", f"{amount} {word}")).rpartition(" ") for word in words)
+        yield from dict.fromkeys(Clause(text, number) for number, _, word in counted if word in words)
 
 
 def _between_slots(clause: Clause) -> Iterator[Clause]:

@@ -3,14 +3,20 @@
 import csv
 import shutil
 
+import numpy as np
 import pytest
 
+from device_app.audio import Audio
 from device_app.cli import main
 from device_app.errors import InputError
 from device_app.packs.pack import Pack, Side
 from device_app.phrasebook import Phrasebook
+from device_app.speak.recordings import Recordings
+from device_app.speak.script import Script
 from device_app.turn import Clause
+from device_app.user_phrases.catalogue import catalogue
 from device_app.user_phrases.loading import load_user_phrases
+from device_app.user_phrases.takes import part_takes
 from tests.rigs.text_pack import SHIPPED
 
 HIS, HERS = Clause("وين يوجعك؟", "wēn yōjʿak?"), Clause("وين يوجعچ؟", "wēn yōjʿich?")
@@ -112,3 +118,24 @@ def test_mandarin_has_no_such_columns_and_takes_traditional_characters(tmp_path,
     assert "clinic/hurt" in user.run("search", "nali")
     user.run("import", user.write(en="The well is closed today.", zh="水井今天關閉。"))
     assert "水井今天關閉。" in user.run("search", "关闭")
+
+
+def test_her_prompts_are_recorded_too_and_each_shows_its_own_meaning(iraqi):
+    listed = iraqi.run("record", "--list").splitlines()
+    assert "prompts/your-turn-f\tتفضلي احچي.\tPlease speak. (to a woman)" in listed
+    assert "prompts/offer-language\tللعربي، دوس الدگمة هسه.\tFor Iraqi Arabic, press the button now." in listed
+
+
+@pytest.mark.parametrize(
+    ("code", "doses"),
+    [("acm", ["khudh ḥabbāytēn kull 8 sāʿāt.", "khudhi 3 ḥabbāyāt hassa."]), ("zh", ["qǐng xiànzài yòng 2 piàn."])],
+)
+def test_parts_cover_duals_her_wording_and_numbers_that_change_before_a_noun(code, doses, tmp_path):
+    pack = Pack(f"en-{code}", Side("en", SHIPPED / "en"), Side(code, SHIPPED / f"en-{code}"), tmp_path)
+    script, recordings = Script(pack.other.folder), Recordings(tmp_path, code)
+    said = [script.romanize(Clause("", dose)) for dose in doses]
+    for take in part_takes(pack.other, catalogue(pack, ()).values()):
+        assert not set("<>") & set(take.id + take.clause.text)
+        if take.key in " ".join(said):
+            recordings.save(take.key, Audio(np.zeros(1600, np.float32), 16_000), part=True)
+    assert all(map(recordings.joined, said))

@@ -1,11 +1,14 @@
 """`new` and `fill`, for what Iraqi and Mandarin have and Persian lacks."""
 
 import shutil
+import subprocess
 
 from device_app.packs.files import digests
 from device_app.phrasebook import Reading, Value
+from device_app.speak.recordings import Recordings
 from device_app.turn import Clause
 from dragoman_build.cli import main as workshop
+from dragoman_build.porting import recorded
 from dragoman_build.source_pack import SourcePack
 from tests.rigs.new_language import NewPack, read_sheet, run, translate_sheet, write_sheet
 from tests.rigs.text_pack import SHIPPED
@@ -15,13 +18,17 @@ def changed_files(relative, folder):
     return {name for name, _ in digests(relative).items() ^ digests(folder).items()}
 
 
-def copy_of(pair, root):
-    """Of the relative with one domain, since `fill` checks every phrase."""
-    relative, folder = root / pair, root / "en-xx"
-    shutil.copytree(SHIPPED / pair, relative, ignore=shutil.ignore_patterns("models", "words"))
-    for path in relative.glob("phrases/*.tsv"):
+def small_copy(pair, root):
+    """With one domain, since `fill` checks every phrase."""
+    folder = shutil.copytree(SHIPPED / pair, root / pair, ignore=shutil.ignore_patterns("models", "words"))
+    for path in folder.glob("phrases/*.tsv"):
         if path.stem != "airport":
             path.unlink()
+    return folder
+
+
+def copy_of(pair, root):
+    relative, folder = small_copy(pair, root), root / "en-xx"
     assert run(workshop, "new", folder, "--name", "Xish", "--like", relative) == 0
     assert run(workshop, "fill", folder, root / "en-xx-sheets") == 0
     assert changed_files(relative, folder) == {"language.toml", "manifest.toml", "calibration.json"}
@@ -42,6 +49,20 @@ def test_a_new_iraqi_text_keeps_her_wording_and_never_regains_the_old_romanizati
     assert "a woman still hears" in capsys.readouterr().err
     text = SourcePack(folder).phrasebook.slot_values["body"]["head"].texts["xx"]["your"]
     assert (text.text, text.spoken, text.text_f, text.spoken_f) == ("دماغك", "", row["xx_f"], row["xx_spoken_f"])
+
+
+def test_her_wordings_can_be_recorded_into_the_pack(tmp_path):
+    folder = small_copy("en-acm", tmp_path)
+    book = SourcePack(folder).phrasebook
+    phrase = next(phrase for phrase in book.phrases.values() if phrase.texts["acm"].text_f and not phrase.slots)
+    assert "prompts/your-turn-f" in recorded.unrecorded(folder, "acm")
+    for id_ in "prompts/your-turn-f", f"{phrase.id}-f":
+        (path := tmp_path / "takes" / f"{id_}.wav").parent.mkdir(parents=True)
+        subprocess.run(["espeak-ng", "-w", path, "A take."], check=True)
+    recorded.add_recordings(folder, "acm", book, tmp_path / "takes")
+    assert "prompts/your-turn-f" not in recorded.unrecorded(folder, "acm")
+    recordings, text = Recordings(folder, "acm"), phrase.texts["acm"]
+    assert recordings.clause(text.text_f) and not recordings.clause(text.text)
 
 
 def test_from_nothing_with_genders_and_myriads(tmp_path):

@@ -16,22 +16,6 @@ from dragoman_build.porting.sheet import GENDER
 from dragoman_build.source_pack import SourcePack
 
 SAMPLES, PROMPTS = "samples", "prompts"
-# The English side's prompts are the operator's, and lack most of these.
-_PROMPT_WORDINGS = {
-    "offer-language": "For {language}, press the button now.",
-    "how-to-use": "To speak, press the button once and let go.",
-    "introduction": "I am a translating machine, and I can make mistakes. After the beep, speak briefly and clearly.",
-    "recording": "The text of this conversation is being kept.",
-    "saved": "What you just said has been kept for review.",
-    "your-turn": "Please speak.",
-    "did-you-say": "Did you say:",
-    "yes-or-no": "Yes or no?",
-    "you-said": "You said:",
-    "say-no-if-wrong": "If that is wrong, say no.",
-    "say-again": "I did not understand. Please say it again, briefly.",
-    "not-passed-on": "What you said was not translated.",
-    "unsure": "This translation may be inexact:",
-}
 _MOST_IMPORTANT_FIRST = (URGENT, DANGER, CRITICAL, PLAN)
 
 Line = list[str]
@@ -61,8 +45,8 @@ def basics(pack: SourcePack, with_rules: bool, columns: Sequence[str] = ()) -> I
             draft = {"text": sample.text, "spoken": sample.spoken or ""}
             yield _line(f"{SAMPLES}/{number}", sample.english or "", draft, "`setup` tests the models with it", columns)
     drafts = {row["id"]: row for row in rows(pack.folder, PROMPTS_FILE)}
-    for name in RESPONDENT_PROMPTS:
-        english = _PROMPT_WORDINGS[name].format(language=pack.other.name)
+    for name, meaning in RESPONDENT_PROMPTS.items():
+        english = meaning.format(language=pack.other.name)
         yield _line(f"{PROMPTS}/{name}", english, drafts.get(name, {}), "the device says it", columns)
     for id_, english, note in rules.questions(pack.english) if with_rules else ():
         yield _line(id_, english, {}, note, columns)

@@ -1,6 +1,5 @@
 """A speaker's recordings, as part of a pack."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 from device_app.audio_files import read_audio
@@ -10,7 +9,7 @@ from device_app.errors import InputError
 from device_app.packs.manifest import read_manifest
 from device_app.phrasebook import Phrasebook
 from device_app.speak.no_voice import RECORDINGS
-from device_app.speak.recordings import AUDIO_SUFFIXES, Recordings, cleaned
+from device_app.speak.recordings import TO_A_WOMAN, Recordings, cleaned, named_audio_files
 from device_app.speak.shipped_text import rows
 from dragoman_build.porting.questions import PROMPTS, SAMPLES
 
@@ -18,13 +17,13 @@ from dragoman_build.porting.questions import PROMPTS, SAMPLES
 def add_recordings(folder: Path, code: str, book: Phrasebook, source: Path) -> int:
     """`source` has a file for each sheet row that was recorded, named by its id."""
     texts = _needed(folder, code)
-    texts |= {id_: phrase.texts[code].text for id_, phrase in book.phrases.items() if not phrase.slots}
+    fixed = {id_: phrase.texts[code] for id_, phrase in book.phrases.items() if not phrase.slots}
+    texts |= {id_ + TO_A_WOMAN: text.text_f for id_, text in fixed.items()}
+    texts |= {id_: text.text for id_, text in fixed.items()}
     has_voice = any(voice.backend != RECORDINGS for voice in read_manifest(folder, code).voice)
-    paths = [path for path in sorted(source.rglob("[!.]*")) if path.suffix.lower() in AUDIO_SUFFIXES]
-    if not paths:
+    if not (files := named_audio_files(source)):
         raise InputError(f"{source} holds no audio: name each file by its row's id, as {PROMPTS}/your-turn.wav.")
-    for path in paths:
-        id_ = f"{path.parent.name}/{path.stem}"
+    for id_, path in files:
         if not texts.get(id_):
             raise InputError(f"{path}: '{id_}' is not the id of a translated row without slots. Nothing was changed.")
         audio = read_audio(path)
@@ -34,7 +33,7 @@ def add_recordings(folder: Path, code: str, book: Phrasebook, source: Path) -> i
                 Recordings(folder, code).save(texts[id_], cleaned(audio))
         except InputError as error:
             raise InputError(f"{path}: {error} Nothing was changed.") from error
-    return len(paths)
+    return len(files)
 
 
 def unrecorded(folder: Path, code: str) -> list[str]:
@@ -45,8 +44,10 @@ def unrecorded(folder: Path, code: str) -> list[str]:
 
 def _needed(folder: Path, code: str) -> dict[str, str]:
     samples = read_manifest(folder, code).sentences
-    prompts: Mapping[str, str] = {row["id"]: row["text"] for row in rows(folder, PROMPTS_FILE)}
+    prompts = {row["id"]: row for row in rows(folder, PROMPTS_FILE)}
+    feminine = {name: text for name in RESPONDENT_PROMPTS if (text := prompts.get(name, {}).get("text_f"))}
     return {
         **{f"{SAMPLES}/{number}": sample.text for number, sample in enumerate(samples, 1)},
-        **{f"{PROMPTS}/{name}": prompts.get(name, "") for name in RESPONDENT_PROMPTS},
+        **{f"{PROMPTS}/{name}": prompts.get(name, {}).get("text", "") for name in RESPONDENT_PROMPTS},
+        **{f"{PROMPTS}/{name}{TO_A_WOMAN}": text for name, text in feminine.items()},
     }
