@@ -54,6 +54,13 @@ def write_table(file: TextIO, table: Iterable[Sequence[str]], delimiter: str = "
     csv.writer(file, delimiter=delimiter).writerows(safe)
 
 
+def sheet_bytes(table: Iterable[Sequence[str]], suffix: str) -> bytes:
+    """Without the byte-order mark, Excel would read the file in the computer's old code page."""
+    text = io.StringIO()
+    write_table(text, table, "\t" if suffix.lower() == ".tsv" else ",")
+    return text.getvalue().encode("utf-8-sig")
+
+
 def _lines(text: str) -> list[str]:
     return io.StringIO(text, newline=None).readlines()
 

@@ -2,10 +2,9 @@
 
 import argparse
 import itertools
-import queue
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,16 +14,15 @@ from device_app.config import load_config
 from device_app.errors import DragomanError, PackError
 from device_app.language.tables import read_table
 from device_app.packs.store import installed_pairs, open_pack
+from device_app.speak.shipped_text import clause_of
 from device_app.terminal_text import printable
-from device_app.turn import ENGLISH, Clause, Context, Decision, Utterance
-from hw.events import DeviceReady, Event
-from hw.sound.output import DeviceOutput
+from device_app.turn import ENGLISH, Context, Decision, Utterance
+from hw.sound.player import open_player
 
 if TYPE_CHECKING:
     from device_app.pipeline import Pipeline
 
 SCRIPT_FILE = "demo.tsv"
-_OPEN_WAIT_S = 3
 _DEFAULT_FOLDER = Path("dragoman-demo")
 
 Play = Callable[[Audio, str], None]
@@ -51,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
     context = Context()
     with _player(arguments.out) as play:
         for _, row in read_table(pack.other.folder / SCRIPT_FILE, ("language", "text")):
-            line = Utterance(row["language"], (Clause(row["text"], row.get("spoken") or None),))
+            line = Utterance(row["language"], (clause_of(row),))
             context = _turn(pipeline, line, context, play)
     return 0
 
@@ -100,19 +98,11 @@ def _player(folder: Path | None) -> Iterator[Play]:
 
 @contextmanager
 def _loudspeaker() -> Iterator[Play | None]:
-    events: queue.SimpleQueue[Event] = queue.SimpleQueue()
     sound = load_config(None).sound
+    with open_player(sound.loudspeaker, sound.volume) as player:
 
-    def next_event(wait_s: float) -> Event | None:
-        try:
-            return events.get(timeout=wait_s)
-        except queue.Empty:
-            return None
+        def play(audio: Audio, _: str) -> None:
+            if player and not player(audio.samples, audio.rate_hz):
+                raise DragomanError("The sound card stopped working: run `dragoman doctor`, or the demo with --out.")
 
-    def play(audio: Audio, _: str) -> None:
-        output.play(0, audio.samples, audio.rate_hz)
-        if next_event(audio.duration_s + _OPEN_WAIT_S) is None or not output.available:
-            raise DragomanError("The sound card stopped working: run `dragoman doctor`, or the demo with --out.")
-
-    with closing(DeviceOutput("loudspeaker", sound.loudspeaker, events.put, sound.volume, False)) as output:
-        yield play if isinstance(next_event(_OPEN_WAIT_S), DeviceReady) else None
+        yield play if player else None

@@ -19,7 +19,7 @@ from device_app.doctor.finding import Finding, Status
 from device_app.doctor.hardware import HardwareCheck, Inbox
 from device_app.doctor.learn import learn_buttons
 from device_app.errors import DragomanError, InputError
-from device_app.packs.pack import Model
+from device_app.speak.spare_voice import spare_voice
 from device_app.speak.voice import load_voice, say
 from device_app.terminal_text import printable
 from hw.sound.supervisor import list_sound_devices
@@ -142,5 +142,5 @@ def _ask(request: str) -> None:
 def _spoken(verdict: str) -> Audio | None:
     """In espeak-ng's voice, which needs no pack, since the pack may be what failed."""
     with contextlib.suppress(DragomanError, OSError):
-        return say(load_voice(Model("espeak-ng", "espeak", Path(), {"voice": "en-us"})), verdict)
+        return say(load_voice(spare_voice()), verdict)
     return None

@@ -1,7 +1,6 @@
 """`dragoman phrases`."""
 
 import argparse
-import io
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,7 +14,7 @@ from device_app.packs.pack import Pack
 from device_app.packs.store import open_pack
 from device_app.phrasebook import Phrasebook
 from device_app.phrasebook.entries import GLOSSARY
-from device_app.sheets import write_table
+from device_app.sheets import sheet_bytes
 from device_app.speak.recordings import Recordings
 from device_app.terminal_text import printable
 from device_app.user_phrases.catalogue import Entry, catalogue, unknown_id
@@ -149,10 +148,8 @@ def _table(entries: Iterable[Entry], pack: Pack) -> Iterator[list[str]]:
 
 
 def _export(arguments: argparse.Namespace, pack: Pack) -> int:
-    entries, path, table = _chosen(arguments, pack), arguments.file, io.StringIO()
-    write_table(table, _table(entries, pack), "\t" if path and path.suffix.lower() == ".tsv" else ",")
-    # Without the byte-order mark, Excel reads the file in the computer's old code page.
-    content = table.getvalue().encode("utf-8-sig")
+    entries, path = _chosen(arguments, pack), arguments.file
+    content = sheet_bytes(_table(entries, pack), path.suffix if path else ".csv")
     if path is None:
         sys.stdout.buffer.write(content)
         return 0

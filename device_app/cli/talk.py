@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from device_app.cli.arguments import share
 from device_app.config import Config, Confirmation, Layout, Sound, load_config
 from device_app.errors import InputError
 from device_app.packs.store import open_pack
@@ -24,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--typing-only", action="store_true", help="start even without a microphone or a loudspeaker")
     settings = parser.add_argument_group("settings", "Each overrides the config, for this run.")
     settings.add_argument("--confirmation", type=Confirmation, choices=list(Confirmation), help="when to ask first")
-    settings.add_argument("--threshold", type=_share, metavar="0..1", help="higher asks more often")
+    settings.add_argument("--threshold", type=share, metavar="0..1", help="higher asks more often")
     settings.add_argument("--layout", type=Layout, choices=list(Layout))
     settings.add_argument("--quiet", action="store_true", default=None, help="no unrequested sound on the loudspeaker")
     settings.add_argument("--record", action="store_true", help="keep the conversation's text, and announce that")
@@ -67,12 +68,3 @@ def _with_options(config: Config, arguments: argparse.Namespace) -> Config:
     record = replace(config.record, enabled=config.record.enabled or arguments.record)
     options = given("confirmation", "threshold", "layout", "quiet")
     return replace(config, sound=sound, record=record, unattended=False, **options)
-
-
-def _share(text: str) -> float:
-    try:
-        if 0 <= (value := float(text)) <= 1:
-            return value
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"'{text}' is not a number from 0 to 1")

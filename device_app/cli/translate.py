@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from device_app.cli.arguments import share
 from device_app.errors import InputError
 from device_app.packs.store import open_pack
 from device_app.terminal_text import printable
@@ -34,14 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
     parser.add_argument("--female", action="store_true", help="address a woman, in languages that mark it")
     parser.add_argument(
-        "--threshold", type=_share, default=DEFAULT_THRESHOLD, help="ask below this confidence (%(default)s)"
+        "--threshold", type=share, default=DEFAULT_THRESHOLD, help="ask below this confidence (%(default)s)"
     )
-
-
-def _share(text: str) -> float:
-    if not 0 <= float(text) <= 1:
-        raise argparse.ArgumentTypeError("it must be from 0 to 1")
-    return float(text)
 
 
 def run(arguments: argparse.Namespace) -> int:

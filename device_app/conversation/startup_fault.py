@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import queue
 import time
 
 from device_app.audio import Audio
@@ -11,12 +10,10 @@ from device_app.conversation.prompts import english_prompts
 from device_app.errors import DragomanError, InputError, PackError
 from device_app.speak.spare_voice import spare_voice
 from device_app.speak.voice import load_voice, say
-from hw.events import DeviceLost, DeviceReady, Event, PlaybackEnded
-from hw.sound.output import DeviceOutput
+from hw.sound.player import open_player
 from hw.tones import TONE_RATE_HZ, Tone, tone
 
 _PROMPTS = ((PackError, "start-no-pack"), (InputError, "start-bad-config"))
-_PATIENCE_S = 15.0
 # A service is restarted at once, and would otherwise say this without a break.
 _SERVICE_PAUSE_S = 30.0
 
@@ -37,13 +34,5 @@ def announce_fault(config: Config, error: Exception) -> None:
 
 
 def _play(sounds: list[Audio], device: str | None, volume: float) -> bool:
-    events: queue.SimpleQueue[Event] = queue.SimpleQueue()
-    with contextlib.closing(DeviceOutput("output", device, events.put, volume)) as output:
-        with contextlib.suppress(queue.Empty):
-            while not isinstance(event := events.get(timeout=_PATIENCE_S), DeviceLost):
-                if isinstance(event, DeviceReady):
-                    for tag, sound in enumerate(sounds, 1):
-                        output.play(tag, sound.samples, sound.rate_hz)
-                elif isinstance(event, PlaybackEnded) and event.tag == len(sounds):
-                    return True
-        return False
+    with open_player(device, volume) as play:
+        return play is not None and all(play(sound.samples, sound.rate_hz) for sound in sounds)

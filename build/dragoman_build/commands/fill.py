@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
         path = own_corpus.store(own_corpus.corpus_folder(source, arguments.corpus), pairs)
         print(f"Put {sum(map(len, pairs.values()))} sentence pairs into {path}.")
     print(f"{source.pair} has {len(book.phrases)} phrases and {sum(map(len, book.slot_values.values()))} slot values.")
-    print(missing or f"Install it with `dragoman setup {source.pair} --from {source.folder}`.")
+    print(missing or source.how_to_install)
     return 0
 
 

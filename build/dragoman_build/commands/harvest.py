@@ -8,6 +8,7 @@ from pathlib import Path
 
 import regex
 
+from device_app.cli.arguments import share
 from device_app.errors import InputError
 from device_app.language import Language
 from device_app.packs.files import replacing
@@ -28,10 +29,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", type=Path, nargs="+", help="raw text in the language")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="a sentence a line, for `words --text`")
     parser.add_argument(
-        "--unknown", type=_share, default=0.2, metavar="SHARE", help="the most of a sentence's words (%(default)s)"
+        "--unknown", type=share, default=0.2, metavar="SHARE", help="the most of a sentence's words (%(default)s)"
     )
     parser.add_argument(
-        "--in-domain", type=_share, default=0.2, metavar="SHARE", help="the least of its word pairs (%(default)s)"
+        "--in-domain", type=share, default=0.2, metavar="SHARE", help="the least of its word pairs (%(default)s)"
     )
     parser.add_argument("--known", type=Path, nargs="+", default=[], metavar="FILE", help="more words, in any layout")
     parser.add_argument("--exclude", type=Path, nargs="+", default=[], metavar="PATH", help="test sets")
@@ -90,9 +91,3 @@ def _sentences(paths: Sequence[Path]) -> Iterable[str]:
 
 def _words(language: Language, text: str) -> tuple[str, ...]:
     return tuple("0" if word[-1].isdigit() else word for word in language.fold(text).split())
-
-
-def _share(text: str) -> float:
-    if not regex.fullmatch(r"0?\.[0-9]+|0|1(?:\.0*)?", text):
-        raise argparse.ArgumentTypeError(f"'{text}' is not a share from 0 to 1")
-    return float(text)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from device_app.errors import InputError
 from device_app.packs.files import replacing
-from device_app.sheets import read_columns, write_table
+from device_app.sheets import read_columns, sheet_bytes
 from device_app.turn import ENGLISH
 from device_app.user_phrases.spreadsheet import Row, parse_row, wording_columns
 
@@ -86,9 +86,8 @@ def require_new(path: Path) -> None:
 
 def write_sheet(path: Path, table: Iterable[Sequence[str]]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    # Without the byte-order mark, Excel reads the file in the computer's old code page.
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        write_table(file, table, "\t" if path.suffix.lower() == ".tsv" else ",")
+    with replacing(path) as draft:
+        draft.write_bytes(sheet_bytes(table, path.suffix))
 
 
 def text_id(kind: str, text: str) -> str:
