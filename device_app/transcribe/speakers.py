@@ -1,6 +1,7 @@
 """Clusters stretches by voice as they come, looking a little ahead. A label that has been given never changes."""
 
 import itertools
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -13,10 +14,13 @@ REMEMBERED = 24
 """Without a bound on the speakers, one who has been silent while this many others spoke gets a new number."""
 
 _LOOK_AHEAD = 10
-_SAME_SPEAKER = 0.8
+_SAME_SPEAKER = 0.75
 # Neighbours are likely to be one speaker, which decides where there is too little of a voice to go by.
 _NEIGHBOUR, _CLOSE_NEIGHBOUR, _CLOSE_S = 0.15, 0.3, 0.7
 _LEAST_FOR_A_SPEAKER_S = 0.6
+# A second label for one person takes their speech for the rest of the recording, and every stretch is a chance of
+# one. So the longer the known speakers have talked, the more it takes to believe in another.
+_DOUBT_OF_A_NEWCOMER, _FAMILIAR_S = 0.3, 10.0
 
 
 def label_speakers(stretches: Iterable[Stretch], most: int | None = None) -> Iterator[tuple[Stretch, int]]:
@@ -39,6 +43,9 @@ class _Speakers:
 
     def label_first(self, window: Sequence[Stretch]) -> int:
         place, voice = self._known_place(window), window[0].voice
+        if not self._voices and voice.seconds < _LEAST_FOR_A_SPEAKER_S:
+            # A cough before the first word would otherwise keep one of the speakers' places for itself.
+            return 1
         if place is None:
             self._count += 1
             speaker = self._count
@@ -68,8 +75,8 @@ class _Speakers:
             scores[np.tril_indices(len(voices))] = scores[:, :first] = -np.inf
             kept, merged = divmod(int(scores.argmax()), len(voices))
             if scores[kept, merged] < _SAME_SPEAKER and len(voices) <= (self._most or len(voices)):
-                too_little = voices[first].seconds < _LEAST_FOR_A_SPEAKER_S
-                return int(scores[:first, first].argmax()) if too_little else None
+                likest = int(scores[:first, first].argmax())
+                return None if self._is_newcomer(voices[first], scores[likest, first]) else likest
             if merged == first:
                 return kept
             voices[kept] += voices.pop(merged)
@@ -77,3 +84,8 @@ class _Speakers:
             bonus[:, kept] += bonus[:, merged]
             bonus = np.delete(np.delete(bonus, merged, 0), merged, 1)
         return None
+
+    def _is_newcomer(self, voice: Voiceprint, best_score: float) -> bool:
+        usual_s = sum(known.seconds for known in self._voices.values()) / len(self._voices)
+        doubt = _DOUBT_OF_A_NEWCOMER * math.log1p(usual_s / _FAMILIAR_S)
+        return voice.seconds >= _LEAST_FOR_A_SPEAKER_S and (_SAME_SPEAKER - best_score) * voice.seconds >= doubt

@@ -30,6 +30,11 @@ def cut(boundaries, language, text, times_s, english=None):
     return cut_into_parts(hearing, bursts, boundaries[language], boundaries["en"].language)
 
 
+def labelled(voices, most=None):
+    stretches = (SimpleNamespace(voice=voice, start_s=4 * n, end_s=4 * n + 3) for n, voice in enumerate(voices))
+    return [speaker for _, speaker in label_speakers(stretches, most)]
+
+
 def test_speech_with_no_pause_is_cut_short_enough_and_none_is_lost(pack):
     sentence = said("My brother works in a hospital.")
     first, *_, last = np.flatnonzero(np.abs(sentence) > 0.05)
@@ -47,14 +52,24 @@ def test_labels_follow_the_voices_within_their_bound():
     voices = random.normal(size=(REMEMBERED + 20, 50))
 
     def labels(order, most=None):
-        prints = (Voiceprint(voices[who] + random.normal(0, 0.4, 50), 2.0) for who in order)
-        stretches = (SimpleNamespace(voice=voice, start_s=4 * n, end_s=4 * n + 3) for n, voice in enumerate(prints))
-        return [speaker for _, speaker in label_speakers(stretches, most)]
+        return labelled((Voiceprint(voices[who] + random.normal(0, 0.4, 50), 2.0) for who in order), most)
 
     order = [0, 1, 2, *random.integers(3, size=40)]
     assert labels(order) == labels(order, 5) == [who + 1 for who in order]
     assert {*labels(order, 2)} == {1, 2} and {*labels(order, 1)} == {1}
     assert labels([*range(len(voices)), 0])[-1] == len(voices) + 1
+
+
+def test_an_odd_stretch_founds_a_speaker_only_while_the_known_one_is_unfamiliar():
+    usual, odd, other = (Voiceprint(np.array(point), 3.0) for point in ([1.0, 0], [1.0, 2.1], [0, -1.0]))
+    assert labelled([usual] * 3 + [odd])[-1] == 2
+    assert labelled([usual] * 60 + [odd])[-1] == 1
+    assert labelled([usual] * 60 + [other])[-1] == 2
+
+
+def test_a_cough_at_the_start_takes_no_speakers_place():
+    cough, one, other = Voiceprint(np.array([-1.0, -1]), 0.1), *(Voiceprint(point, 3.0) for point in np.eye(2))
+    assert labelled([cough, one, other, one, other], 2) == [1, 1, 2, 1, 2]
 
 
 def test_an_unpunctuated_stretch_is_cut_at_a_sentence_and_not_at_a_hesitation(boundaries):
