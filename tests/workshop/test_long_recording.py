@@ -3,6 +3,7 @@ import pytest
 import soundfile
 
 from dragoman_build.benchmarks.long_recording import Span, boundary_errors, speaker_error, write_recording
+from dragoman_build.cli import main
 from dragoman_build.recordings import Clip
 from dragoman_build.voiceprint_metric import fit
 from tests.rigs.speech import quiet, said
@@ -16,6 +17,18 @@ def test_the_truth_says_where_the_speech_is(pack, tmp_path):
     assert truth[-1].end_s >= 24 and truth[-1].conversation and {span.speaker for span in truth} == {*"abc"}
     spoken = sum(np.square(samples[int(span.start_s * rate_hz) : int(span.end_s * rate_hz)]).sum() for span in truth)
     assert spoken > 0.9 * np.square(samples).sum() and all(span.end_s - span.start_s < 2 for span in truth)
+
+
+def test_an_interview_is_scored_on_those_with_the_most_clips(pack, tmp_path, capsys):
+    folder = tmp_path / "speech" / "en-read"
+    folder.mkdir(parents=True)
+    soundfile.write(folder / "a.wav", said("My brother works in a hospital."), 16_000)
+    (folder / "manifest.tsv").write_text("file\tspeaker\ttranscript\n" + "".join(f"a.wav\t{who}\t-\n" for who in "aab"))
+    command = ["bench-transcribe", "en-fa", str(tmp_path), "--from", "en", "--interview", "1", "--minutes", "1"]
+    assert main(command) == 0
+    assert "| not given | 1 | 0.0 |" in capsys.readouterr().out
+    assert main([*command, "--speech", "en-other"]) == 1
+    assert "en-read" in capsys.readouterr().err
 
 
 def test_errors_of_speakers_and_boundaries():

@@ -4,6 +4,7 @@ import argparse
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,16 +13,22 @@ import soundfile
 import srt
 import webvtt
 
-from device_app.errors import DragomanError, InputError
+from device_app.audio import Samples
+from device_app.audio_files import stream_audio
+from device_app.errors import DragomanError, InputError, PackError
 from device_app.packs.pack import Model
 from device_app.packs.store import open_pack
+from device_app.pipeline import Pipeline
+from device_app.transcribe.bursts import find_bursts
+from device_app.transcribe.speakers import label_speakers
+from device_app.transcribe.stretches import find_stretches
 from dragoman_build import progress
 from dragoman_build.arguments import positive
 from dragoman_build.benchmarks.long_recording import Span, boundary_errors, speaker_error, write_recording
 from dragoman_build.benchmarks.process import in_own_process
-from dragoman_build.evaluation.findings import Findings
+from dragoman_build.evaluation.findings import Findings, Subject
 from dragoman_build.noises import read_noises
-from dragoman_build.recordings import is_test_set, read_clips, split_speakers
+from dragoman_build.recordings import Clip, read_clips, split_speakers
 from dragoman_build.scoring import wer
 
 _SHORT_MINUTES = 10
@@ -35,16 +42,53 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--minutes", type=positive, default=60, help="(%(default)s)")
     parser.add_argument("--speech", metavar="NAME", help="the folder under speech/ (the one with the most clips)")
     parser.add_argument("--tuning", action="store_true", help="use the tuning speakers, as when changing the code")
+    parser.add_argument(
+        "--interview", type=positive, metavar="N", help="score only the labels, of N people who talk throughout"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
-    model = open_pack(arguments.pair).side(arguments.language).recognizer
-    manifests = sorted(arguments.data.glob(f"speech/{arguments.speech or arguments.language + '-*'}/manifest.tsv"))
-    folders = [path.parent for path in manifests if is_test_set(path.parent)]
-    clips = max((split_speakers(read_clips(each))[not arguments.tuning] for each in folders), key=len, default=[])
-    if not clips or not model:
-        raise InputError(f"{arguments.data} has no clips for '{arguments.language}': name a folder with --speech.")
+    pack = open_pack(arguments.pair)
+    model = pack.side(arguments.language).recognizer
+    clips = _clips(Subject(Pipeline(pack), arguments.data), arguments)
     noises = list(read_noises(arguments.data).values())
+    if arguments.interview:
+        print(_interview(clips, noises, arguments.interview, arguments.minutes).markdown())
+    elif model:
+        _race(arguments, model, clips, noises)
+    else:
+        raise PackError(f"{pack.pair} has no recognizer for '{arguments.language}': run `dragoman setup` again.")
+    return 0
+
+
+def _clips(subject: Subject, arguments: argparse.Namespace) -> list[Clip]:
+    folders = {folder.name: folder for folder in subject.folders(arguments.language)}
+    chosen = [folder for name, folder in folders.items() if arguments.speech in (None, name)]
+    clips = max((split_speakers(read_clips(each))[not arguments.tuning] for each in chosen), key=len, default=[])
+    if not clips:
+        raise InputError(
+            f"{arguments.data}/speech has no such clips of '{arguments.language}'. "
+            f"Its folders for that language: {', '.join(folders) or 'none'}."
+        )
+    return clips
+
+
+def _interview(clips: Sequence[Clip], noises: Sequence[Samples], people: int, minutes: int) -> Findings:
+    """Of those who have the most clips. Nothing is recognized."""
+    speakers = dict(Counter(clip.speaker for clip in clips).most_common(people))
+    with TemporaryDirectory() as scratch:
+        audio = Path(scratch, "interview.wav")
+        truth = write_recording(audio, [clip for clip in clips if clip.speaker in speakers], noises, minutes)
+        stretches = list(find_stretches(find_bursts(stream_audio(audio))))
+    findings = Findings(f"{len(speakers)} people for {minutes} minutes", ("--speakers", "Labels", "Wrong label, %"))
+    for most in None, len(speakers):
+        ours = [Span(each.start_s, each.end_s, str(label), "") for each, label in label_speakers(stretches, most)]
+        labels = len({span.speaker for span in ours})
+        findings.rows.append((most or "not given", labels, speaker_error(truth, ours, by_conversation=False)))
+    return findings
+
+
+def _race(arguments: argparse.Namespace, model: Model, clips: Sequence[Clip], noises: Sequence[Samples]) -> None:
     # This also converts its model, and brings it into the disk cache.
     in_own_process(_faster_whisper, model, None)
     with TemporaryDirectory() as scratch:
@@ -70,7 +114,6 @@ def run(arguments: argparse.Namespace) -> int:
         *_structure(truth, ours),
     ]
     print(speed.markdown(), rest.markdown(), sep="\n")
-    return 0
 
 
 def _structure(truth: Sequence[Span], ours: Sequence[Span]) -> list[tuple[str, str | float]]:

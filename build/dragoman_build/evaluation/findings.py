@@ -28,13 +28,14 @@ class Subject:
 
     def recordings(self, language: str) -> dict[str, list[Clip]]:
         """By folder, from the speakers that `calibrate` leaves alone."""
-        folders = [
-            path.parent
-            for code in self.codes(language)
-            for path in sorted(self.data.glob(f"speech/{code}-*/manifest.tsv"))
-        ]
-        tests = filter(is_test_set, folders)
-        return {folder.name: evenly(split_speakers(read_clips(folder))[1], self.limit) for folder in tests}
+        return {
+            folder.name: evenly(split_speakers(read_clips(folder))[1], self.limit) for folder in self.folders(language)
+        }
+
+    def folders(self, language: str) -> list[Path]:
+        """Of recordings that nothing was trained on."""
+        manifests = (sorted(self.data.glob(f"speech/{code}-*/manifest.tsv")) for code in self.codes(language))
+        return [path.parent for some in manifests for path in some if is_test_set(path.parent)]
 
     def codes(self, language: str) -> list[str]:
         """Its own, then those that it is heard as: speakers of Iraqi may answer in Standard Arabic."""
