@@ -16,6 +16,7 @@ from device_app.packs.store import open_pack
 from device_app.pipeline import Pipeline
 from device_app.speak.spare_voice import spare_voice
 from device_app.speak.voice import load_voice, say
+from device_app.transcribe.transcriber import Transcriber
 from device_app.turn import Clause, Context, Decision, Doubt, Hearing, Hypothesis, Reason, Route, Utterance
 from tests.rigs.speech import said
 
@@ -94,6 +95,13 @@ def test_the_mandarin_recognizer_writes_english_only_when_it_translates(mandarin
     hearing = hear(mandarin.recognizer("zh"), said("The weather is very cold today."))
     assert "weather" in hearing.english().text
     assert "weather" not in hearing.best.text
+
+
+def test_a_mandarin_recording_is_written_in_one_script(packs, monkeypatch):
+    heard = Hearing(Hypothesis("我哥哥在醫院工作"), 2.0, confidence=1.0)
+    monkeypatch.setattr("device_app.transcribe.transcriber.hear_apart", lambda *_: heard)
+    [sentence] = Transcriber(packs["zh"], "zh").sentences([said("Where does it hurt?")])
+    assert sentence.transcript == "我哥哥在医院工作"
 
 
 def test_whispers_own_translation_is_never_sure_and_is_checked(mandarin):

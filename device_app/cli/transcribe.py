@@ -108,7 +108,7 @@ def _transcribe(
     finally:
         output.close(complete)
         progress.clear()
-        _say(progress.summary() or ("No speech was found." if complete and not output.after else ""))
+        _say(progress.summary(bool(output.after)) or ("No speech was found." if complete and not output.after else ""))
     if complete:
         return 0
     _say("Stopped. " + ("The same command carries on." if arguments.out else "Only a run with --out can carry on."))

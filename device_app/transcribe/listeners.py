@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from device_app.audio import HEARING_RATE_HZ, Samples
+from device_app.audio import Samples
 from device_app.hear.recognizer import Recognizer, hear
-from device_app.memory import release_free_memory
 from device_app.neural.session import thread_count
 from device_app.turn import Hearing
 
@@ -21,9 +20,6 @@ Result = TypeVar("Result")
 _THREADS = "DRAGOMAN_THREADS"
 # After each step a decoder waits for Python's lock, by default for 5 ms: longer than the step took.
 _SWITCH_INTERVAL_S = 0.0002
-# A long stretch's largest tensors lie outside the heap, on top of the holes that earlier stretches left in it.
-# Giving those back before every stretch would take a seventh longer.
-_LONG_S = 7.0
 
 
 @contextlib.contextmanager
@@ -41,8 +37,6 @@ def a_core_each() -> Iterator[int]:
 
 def hear_apart(recognizer: Recognizer, samples: Samples) -> Hearing:
     """A copy of a recognizer shares its model, and once cancelled has a stretch of its own."""
-    if len(samples) > _LONG_S * HEARING_RATE_HZ:
-        release_free_memory()
     own = copy.copy(recognizer)
     own.cancel()
     return hear(own, samples)

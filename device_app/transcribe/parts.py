@@ -51,7 +51,7 @@ def cut_into_parts(hearing: Hearing, bursts: Sequence[Burst], boundaries: Bounda
     cuts = _Cutter(text, bursts, boundaries).cuts()
     if not cuts:
         return whole
-    translations = _translations(hearing, english) if hearing.english else [None] * (len(cuts) + 1)
+    translations = _sentences(hearing.english(), english) if hearing.english else [None] * (len(cuts) + 1)
     # The recognizer's own translation is of all the audio, and can be shared out only sentence for sentence.
     if len(translations) != len(cuts) + 1:
         return whole
@@ -67,9 +67,8 @@ def reworded(hearing: Hearing, text: str, english: Hypothesis | None) -> Hearing
     return replace(hearing, best=Hypothesis(text), force=None, alternatives=None).with_english(english)
 
 
-def _translations(hearing: Hearing, english: Language) -> Sequence[Hypothesis | None]:
-    whole = hearing.english() if hearing.english else Hypothesis("")
-    offsets = [0, *_marked_starts(whole.text, english), len(whole.text)]
+def _sentences(whole: Hypothesis, language: Language) -> Sequence[Hypothesis | None]:
+    offsets = [0, *_marked_starts(whole.text, language), len(whole.text)]
     return [replace(whole, text=whole.text[start:end].strip()) for start, end in itertools.pairwise(offsets)]
 
 

@@ -47,6 +47,7 @@ class Progress:
             print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
             self._drawn, self._shown_s = False, -_LINE_EVERY_S
 
-    def summary(self) -> str:
+    def summary(self, carried_on: bool) -> str:
         counts = ", ".join(f"{self._counts[trust]} {trust}" for trust in Trust)
-        return f"Sentences up to {clock(self._done_s)}: {counts}." if self._counts else ""
+        which = "Further sentences" if carried_on else "Sentences"
+        return f"{which} up to {clock(self._done_s)}: {counts}." if self._counts else ""

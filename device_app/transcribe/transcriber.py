@@ -166,7 +166,10 @@ class Transcriber:
             # Whisper makes fluent words of music and of a crowd, so they are given only as a reason.
             reason = Reason(Doubt.NO_SPEECH, f"it may be only noise, which sounded like '{held[0].part.text}'")
             return replace(blank, reasons=(str(reason),))
-        return _with_result(blank, self._route([placed.part.hearing for placed in held]))
+        result = self._route([placed.part.hearing for placed in held])
+        # Whisper changes between a language's scripts from one sentence to the next.
+        transcript = self._boundaries.language.spelling.in_standard_letters(result.transcript)
+        return _with_result(replace(blank, transcript=transcript), result)
 
     def _route(self, hearings: list[Hearing]) -> TurnResult:
         result = self._router.route(hearings, self._language)
@@ -188,7 +191,7 @@ def _with_result(sentence: Sentence, result: TurnResult) -> Sentence:
     if any(reason.doubt is Doubt.GAPS for reason in reasons):
         best, trust = next(whole, best), Trust.UNRELIABLE
         reasons = best.reasons if best and best.reasons else reasons
-    sentence = replace(sentence, transcript=result.transcript, trust=trust, reasons=tuple(map(str, reasons)))
+    sentence = replace(sentence, trust=trust, reasons=tuple(map(str, reasons)))
     if not best or any(reason.doubt is Doubt.WRONG_LANGUAGE for reason in reasons):
         return sentence
     return replace(sentence, translation=best.translation.text or None, meaning=best.meaning.text, route=best.route)

@@ -133,6 +133,10 @@ def test_a_rival_is_written_in_the_transcripts_own_style(mandarin):
     assert in_style("我 要 卖 2 片 药", "我要買三片藥。", mandarin) == "我要賣兩片藥。"
 
 
+def test_a_word_may_start_at_any_character_but_not_at_a_mark_or_inside_a_number(mandarin):
+    assert mandarin.spelling.word_starts("好，吃20片 ok") == [2, 3, 7]
+
+
 def heard(text, rivals, own):
     """As from a recognizer that scores `text` at -1, the rivals as given, and anything else as hopeless."""
     scores = {text: -1.0, **rivals}

@@ -98,7 +98,7 @@ def test_a_stopped_and_a_killed_run_are_carried_on(interview, tmp_path, capsys):
     kept = out.read_text()
     assert main([word.replace("a.flac", "other.flac") for word in command]) == 1
     assert "another recording" in capsys.readouterr().err and out.read_text() == kept
-    assert main(command) == 0
+    assert main(command) == 0 and "Further sentences" in capsys.readouterr().err
     found = json.loads(out.read_text())["sentences"]
     assert out.read_text().startswith(kept.partition("\n]")[0])
     starts_s = [start + turn * len(interview[0]) / HEARING_RATE_HZ for turn in range(repeats) for start in interview[1]]
