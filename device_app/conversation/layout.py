@@ -63,7 +63,7 @@ class Screen:
 
     def _row(self, row: Row) -> Table:
         grid = Table.grid(expand=True, padding=(0, 2))
-        grid.add_column(width=9, no_wrap=True)
+        grid.add_column(width=max(9, len(self.board.language)), no_wrap=True)
         grid.add_column(ratio=1, overflow="fold")
         speaker = Text(self._name(row.speaker), f"bold {_COLOURS[row.speaker]}")
         transcript = row.result.transcript if row.result else row.exchange.transcript if row.exchange else ""

@@ -25,7 +25,7 @@ from hw.levels import InputProblem
 
 # These may be needed while the models are busy or broken. The respondent's are rendered in the first lull. The rest of
 # the operator's would take 20 MB, and `setup` has them ready on disk.
-_FIRST_PROMPTS = ("ready", "cancelled", "fault", "model-damaged", "restarting")
+_FIRST_PROMPTS = ("ready", "cancelled", "switching", "fault", "model-damaged", "restarting")
 
 
 @dataclass(frozen=True)

@@ -108,12 +108,19 @@ def test_switching_packs_keeps_the_english_models_and_names_the_language(pack, p
         room.runner.report(Command.MENU)
         room.catch_up()
         keys = [Command.NEXT] * room.status.menu.index("Language.") + [Command.ACCEPT, Command.NEXT, Command.ACCEPT]
+        at_once = {}
+        room.runner.listeners.append(
+            lambda say: (
+                isinstance(say, do.Say) and at_once.update({name_of(say.line): room.headset.history[-1].length_s})
+            )
+        )
         for key in keys:
             room.runner.report(key)
         room.settle()
         type_in(room, "Please sit down.")
     assert pipeline.pack.pair == news(room, do.Ready)[-1].script.pair == "en-xx"
     assert pipeline.recognizer("en") is english and news(room, do.Exchanged)
+    assert at_once["switching"] > 0.5, "it must not wait for the models' thread, which is loading the pack"
     assert readiness(room) == ["Ready. en-fa.", "Ready. en-xx."]
     pipeline.switch(pack)
 

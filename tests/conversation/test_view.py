@@ -1,6 +1,7 @@
 """What the terminal view draws, and what typing sends."""
 
 import io
+from dataclasses import replace
 
 import pytest
 from rich.console import Console
@@ -14,9 +15,9 @@ from device_app.conversation.values import Party
 from tests.rigs.stage import SCRIPT, Stage, sure, unsure
 
 
-def draw(stage, width=80, height=24):
+def draw(stage, width=80, height=24, script=SCRIPT):
     board = Board()
-    for news in [do.Ready(SCRIPT), *stage.log]:
+    for news in [do.Ready(script), *stage.log]:
         board.update(news)
     console = Console(file=io.StringIO(), width=width, height=height)
     console.print(Screen(board, 5, "", holds=True, recording=False))
@@ -33,6 +34,12 @@ def test_the_newest_turn_and_the_choices_fit_any_screen(width, height):
     drawn = draw(stage, width, height)
     assert len(drawn.splitlines()) == height and "▸ Right?" in drawn and "Say this?" in drawn
     assert "Turn 0." not in drawn and ("<Turn 29.>" in drawn or height < 24)
+
+
+def test_a_long_language_name_is_not_cut():
+    stage = Stage(screen=True)
+    stage.their_turn(sure("Thank you."))
+    assert "\nIraqi Arabic  heard" in draw(stage, script=replace(SCRIPT, name="Iraqi Arabic"))
 
 
 def test_words_stay_words_and_are_gone_after_forgetting():
