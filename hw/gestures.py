@@ -3,33 +3,6 @@
 A press gives DOWN at once. It then ends in exactly one of TAP, DOUBLE_TAP, TRIPLE_TAP, RELEASE, FUMBLE, BOTH, STUCK
 or GONE; presses in quick succession share one ending. A press that lasts gives HOLD, LONG_HOLD and VERY_LONG_HOLD on
 its way to RELEASE. FUMBLE, BOTH, STUCK and GONE mean that nothing was meant: drop the recording, accept nothing.
-
-One button for everything
--------------------------
-A hold is *silent* if no speech was heard during it. Speech makes it the operator's turn however long it lasts, so a
-sentence is never a command, and no command needs recognition.
-
-| Gesture                         | At rest               | Asked to confirm   | Listening, working | In the menu |
-|---------------------------------|-----------------------|--------------------|--------------------|-------------|
-| hold and speak                  | the operator's turn, in place of whatever was pending                         |
-| TAP                             | the respondent's turn | accept             | end their turn     | choose      |
-| silent, RELEASE after HOLD      | repeat                | cancel             | cancel             | leave       |
-| silent, RELEASE after LONG_HOLD | menu                  | menu: alternatives | cancel, then menu  | leave       |
-| silent, RELEASE after the last  | the warning, from any state                                                   |
-| DOUBLE_TAP                      | a shortcut to the menu                                                        |
-| TRIPLE_TAP                      | a shortcut to the warning, which also works in noise and on a clicking button |
-
-- DOWN stops any speech, and starts the microphone from `down_s` less the pre-roll, so nothing said while the hold is
-  being recognized is lost. The press's ending says whether to keep that recording.
-- A tap that interrupted a read-back or a translation has done its work: it does not also accept.
-- A signal at LONG_HOLD and another at the last stage, VERY_LONG_HOLD, tell the operator what letting go now would do.
-  The warning waits for that release, so that neither a hesitation nor a jammed button shouts at anyone.
-- Nobody holds the button for the respondent, whose turn ends on silence, a time limit or a tap. So their hesitation
-  is never a silent hold. Nor is a hold on a muted or lost microphone, which proves no silence.
-- The menu reads its items out in turn, so it needs only taps.
-
-With two buttons, a hold of either is that speaker's turn, and the operator's button also takes the commands above.
-A button of its own for the warning acts on DOWN.
 """
 
 from collections.abc import Collection

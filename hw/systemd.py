@@ -25,9 +25,6 @@ class ServiceNotifier:
             self._next_s = time.monotonic() + self._interval_s
             self._send("WATCHDOG=1")
 
-    def status(self, line: str) -> None:
-        self._send(f"STATUS={' '.join(line.split())}")
-
     def stopping(self) -> None:
         self._send("STOPPING=1")
 

@@ -1,4 +1,8 @@
-"""What each gesture means. docs/operator-card.md has the same table for people."""
+"""What each gesture means; docs/operator-card.md has the table.
+
+A hold is *silent* if no speech was heard during it. Speech makes it a turn however long it lasts, so a sentence is
+never a command, and no command needs recognition.
+"""
 
 from device_app.conversation import confirmation, delivery, faults, menu, turns
 from device_app.conversation.menu_items import MainMenu, offer_languages

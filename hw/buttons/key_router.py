@@ -16,7 +16,6 @@ class KeyRouter:
     """
 
     def __init__(self, buttons: Mapping[str, str], report: Report) -> None:
-        self.typing = False
         self.deadline_s: float | None = None
         self._buttons = buttons
         self._report = report
@@ -32,7 +31,7 @@ class KeyRouter:
         elif stroke.key in self._down:
             if self._latched:
                 self.deadline_s = now_s + _REPEAT_GAP_S
-        elif self.typing or stroke.key not in self._buttons:
+        elif stroke.key not in self._buttons:
             if stroke.typed:
                 self._report(Typed(stroke.typed))
         elif stroke.motion is not Motion.REPEAT:

@@ -39,15 +39,6 @@ class TerminalKeyboard:
         """False until the terminal has answered that it does."""
         return self._console.reports_release
 
-    @property
-    def typing(self) -> bool:
-        """While this is set, the buttons' keys are text too."""
-        return self._router.typing
-
-    @typing.setter
-    def typing(self, typing: bool) -> None:
-        self._router.typing = typing
-
     def unlatch(self) -> None:
         """Lets a toggled button up. Call it when a turn ends by itself, so that the next strike starts one."""
         with self._lock:

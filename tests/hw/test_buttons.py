@@ -107,10 +107,9 @@ def test_any_other_terminal_toggles_types_and_can_hang_up(terminal):
         for act, edge in [(None, Edge.DOWN), (None, Edge.UP), (None, Edge.DOWN), (keyboard.unlatch, Edge.UP)]:
             act() if act else os.write(outside, b" ")
             assert events.next(ButtonEdge).edge is edge
-        keyboard.typing = True
-        os.write(outside, "R می\u200c\x7f\r\x1b[A\x1b".encode())
+        os.write(outside, "Qمی\u200c\x7f\r\x1b[A\x1b".encode())
         events.next(Typed, key="escape")
-        assert [event.key for event in events.of(Typed)] == [*"R می\u200c", "backspace", "enter", "up", "escape"]
+        assert [event.key for event in events.of(Typed)] == [*"Qمی\u200c", "backspace", "enter", "up", "escape"]
         os.close(outside)
         events.next(ButtonEdge, edge=Edge.GONE)
 

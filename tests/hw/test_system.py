@@ -72,6 +72,6 @@ def test_systemd_hears_of_readiness_and_is_not_flooded_with_progress(monkeypatch
         notifier.ready()
         notifier.progress()
         notifier.progress()
-        notifier.status("no headset\nREADY=1")
-        assert [systemd.recv(99) for _ in range(3)] == [b"READY=1", b"WATCHDOG=1", b"STATUS=no headset READY=1"]
+        notifier.stopping()
+        assert [systemd.recv(99) for _ in range(3)] == [b"READY=1", b"WATCHDOG=1", b"STOPPING=1"]
     notifier.stopping()
