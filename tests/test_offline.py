@@ -146,7 +146,7 @@ def test_talk(watched, pack, sound_card):
     screen = follow(keys)
     with watched.start(["talk", "en-fa"], stdin=terminal, stdout=terminal, stderr=terminal) as process:
         os.close(terminal)
-        wait_until(lambda: b"Ready" in screen, PATIENCE_S)
+        wait_until(lambda: b"Speaking" in screen or b"Ready" in screen, PATIENCE_S)
         os.write(keys, f"{SENTENCE}\r".encode())
         wait_until(lambda: b"dard" in screen, PATIENCE_S)
         os.killpg(process.pid, signal.SIGINT)

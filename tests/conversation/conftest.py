@@ -1,6 +1,8 @@
 import pytest
 
+from device_app.conversation.prompts import respondent_prompts
 from device_app.pipeline import Pipeline
+from device_app.speak.recordings import Recordings
 from device_app.turn import Clause, Utterance
 from tests.rigs.ear import voice
 
@@ -31,3 +33,11 @@ def own_home(home, tmp_path, monkeypatch):
         (folder / name).symlink_to(home / name)
     monkeypatch.setenv("DRAGOMAN_HOME", str(folder))
     return folder
+
+
+@pytest.fixture
+def brief_introduction(own_home, pack, recite):
+    """A recording stands in for the two long prompts, which a test on a sound card would have to sit through."""
+    recordings, prompts = Recordings(own_home / "user" / "en-fa", "fa"), respondent_prompts(pack.other)
+    for name in "introduction", "recording":
+        recordings.save(prompts[name, False].text, recite("conversation/come-with-me", "fa"))

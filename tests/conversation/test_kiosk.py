@@ -85,7 +85,7 @@ def add_ambiguous_phrases(home):
             phrases[name] = UserPhrase(name, {"en": english, "fa": persian}, variants={"en": (AMBIGUOUS,)})
 
 
-def test_a_whole_interview(own_home, sound_card, pipeline, recite):
+def test_a_whole_interview(own_home, brief_introduction, sound_card, pipeline, recite):
     port = SerialPort(own_home.parent / "port")
     port.plug_in()
     (own_home / "config.toml").write_text(CONFIG.format(port=port.path))

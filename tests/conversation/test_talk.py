@@ -18,7 +18,7 @@ REPORTS_RELEASES, LEFT_DOWN, LEFT_UP = "\x1b[?31u", "\x1b[1;1:1D", "\x1b[1;1:3D"
 THEIRS = "conversation/need-interpreter"
 
 
-def test_both_directions(own_home, sound_card, pipeline, recite):
+def test_both_directions(own_home, brief_introduction, sound_card, pipeline, recite):
     with (
         sound_card.record("speaker") as played,
         sound_card.record("headset") as in_headset,
