@@ -1,4 +1,4 @@
-"""The one config file, which `talk`, `kiosk` and `doctor` read. docs/config.md describes every key."""
+"""The one config file. docs/config.md describes every key."""
 
 import os
 import re
