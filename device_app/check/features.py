@@ -27,7 +27,7 @@ _MUST_ARRIVE = {
 _IN_SEQUENCE = ("side", "answer", "day")
 _IMPLIED = "implied"
 _PLAIN = "plain"
-_OWN_CHECK = frozenset({"number", NEGATION, _IMPLIED, "drug", "count", TRIP, "routine"})
+_OWN_CHECK = frozenset({"number", NEGATION, _IMPLIED, "drug", "count", TRIP, "routine", "tense"})
 _ANCHORS = ("place", "unit", "routine")
 _ANCHOR_WITHIN = {"order": 4, TRIP: 2}
 _SAME_DRUG = 75
@@ -36,12 +36,12 @@ _SAME_DRUG = 75
 def feature_faults(source: Sample, translation: Sample) -> Iterator[str]:
     yield from _negation_faults(source, translation)
     for kind in sorted((source.by_kind.keys() | translation.by_kind.keys()) - _OWN_CHECK):
-        lost, added = _unanswered(source, translation, kind), _unanswered(translation, source, kind)
+        lost, added = unanswered(source, translation, kind), unanswered(translation, source, kind)
         label = _MUST_ARRIVE.get(kind, "'{}'")
         if lost and added:
-            yield f"{label.format(lost)} became '{added}'"
+            yield f"{label.format(min(lost))} became '{min(added)}'"
         elif kind in _MUST_ARRIVE and (lost or added):
-            yield f"{label.format(lost or added)} was {'lost' if lost else 'added'}"
+            yield f"{label.format(min(lost or added))} was {'lost' if lost else 'added'}"
         elif kind in _IN_SEQUENCE and _reordered(source.sure(kind), translation.sure(kind)):
             yield f"two of the {kind}s changed places"
     if any(_reattached(source, translation, kind) for kind in _ANCHOR_WITHIN):
@@ -51,9 +51,10 @@ def feature_faults(source: Sample, translation: Sample) -> Iterator[str]:
             yield f"the medicine '{drug}' was {fate}"
 
 
-def _unanswered(sample: Sample, other: Sample, kind: str) -> str | None:
+def unanswered(sample: Sample, other: Sample, kind: str) -> frozenset[str]:
+    """The values of the first feature that one text surely has, and that the other cannot have."""
     possible = other.possible(kind)
-    return next((min(mention.values) for mention in sample.sure(kind) if not mention.values & possible), None)
+    return next((mention.values for mention in sample.sure(kind) if not mention.values & possible), frozenset())
 
 
 def _reordered(ours: list[Mention], theirs: list[Mention]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from device_app.check.features import unanswered
 from device_app.check.form import length_of
 from device_app.check.sample import Sample
 
@@ -15,10 +16,16 @@ _SHORTEST_CONTENT_WORD = 4
 def grammar_faults(source: Sample, translation: Sample) -> Iterator[str]:
     for kind, fault in _MUST_OVERLAP.items():
         ours, theirs = source.possible(kind), translation.possible(kind)
-        if ours and theirs and not ours & theirs:
-            yield fault.format(min(ours), min(theirs))
+        lost, added = unanswered(source, translation, kind), unanswered(translation, source, kind)
+        if ours and theirs and (lost or added or not ours & theirs):
+            yield fault.format(max(lost or ours), max(added or theirs))
+    if source.possible("person") and (owners := _invented_owners(source, translation)):
+        yield f"the owner '{min(owners)}' was added"
     if length_of(source) > _LENGTH_RATIO * length_of(translation) + _LENGTH_SLACK:
         yield "the translation is far too short"
+    yield from (
+        fault for fault, pattern in translation.language.meaning.slips if pattern.search(translation.words.text)
+    )
     if _stammers(translation) and not _repeats_a_word(source):
         yield "the translation repeats itself"
 
@@ -28,6 +35,12 @@ def may_have_asked(source: Sample, translation: Sample) -> bool:
     about_hearer = any(mention.start == 0 and mention.values == {"you"} for mention in translation.sure("person"))
     unmarked = not source.words.pauses[-1] and not source.possible("mood")
     return about_hearer and unmarked and translation.possible("mood") == {"statement"}
+
+
+def _invented_owners(source: Sample, translation: Sample) -> set[str]:
+    """ "Your side", from a text with no "you" in it. A third person may be any noun."""
+    owners = {owner for mention in translation.sure("owner") for owner in mention.values}
+    return owners - source.possible("person") - source.possible("owner") - {"other"}
 
 
 def _repeats_a_word(sample: Sample) -> bool:

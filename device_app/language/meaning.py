@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from device_app.language.affixes import Affixes
+from device_app.language.inflection import Verb
 from device_app.language.numbers import Numbers, digits_of
 from device_app.language.paraphrase import LONGEST_ENTRY
 from device_app.language.rules import Rules
@@ -41,6 +42,11 @@ class Meaning:
         self._unsure_numbers = rules.pattern("numbers.unsure")
         self._idioms = rules.pattern("meaning.idioms")
         self._patterns = [(label, rules.compile(source)) for label, source in rules.get("meaning.patterns", {}).items()]
+        self._guesses = [(label, rules.compile(source)) for label, source in rules.get("meaning.guesses", {}).items()]
+        self.slips = [(fault, rules.compile(source)) for fault, source in rules.get("meaning.slips", {}).items()]
+        """What no good sentence holds, each with its name."""
+        self._twins = [(senses, rules.compile(source)) for senses, source in rules.get("meaning.twins", {}).items()]
+        self._careful_letters = frozenset(rules.get("meaning.careful_letters", ""))
         self._endings = rules.words("meaning.endings")
         self._affixes = Affixes(rules, self._endings)
         self._inflected = frozenset(rules.words("meaning.inflected"))
@@ -73,6 +79,13 @@ class Meaning:
                 mentions.append(Mention(kind, values, sure, start, end))
         return sorted(mentions, key=lambda mention: mention.start)
 
+    def twins(self, text: str) -> list[tuple[str, str]]:
+        """Each word that may stand for another, with both senses. None if its writer has the careful letters."""
+        if not self._twins or not self._careful_letters.isdisjoint(text):
+            return []
+        words = self._spelling.words(text)
+        return [(found[0], senses) for senses, pattern in self._twins for _, _, found in words.find(pattern)]
+
     def _from_numbers(self, words: Words) -> Iterator[_Labelled]:
         numbers = self._numbers.find(words)
         unsure = {(start, end) for start, end, _ in words.find(self._unsure_numbers)} if numbers else set()
@@ -85,12 +98,18 @@ class Meaning:
 
     def _from_verbs(self, words: Words) -> Iterator[_Labelled]:
         for place, word in enumerate(words.words):
-            if word not in self._spelling.homographs and (verb := self._spelling.verb(word)):
+            if verb := self._verb(word):
                 yield place, place + 1, verb.labels
+
+    def _verb(self, word: str) -> Verb | None:
+        return None if word in self._spelling.homographs else self._spelling.verb(word)
 
     def _from_patterns(self, words: Words) -> Iterator[_Labelled]:
         for labels, pattern in self._patterns:
             yield from ((start, end, labels.split()) for start, end, _ in words.find(pattern))
+        for labels, pattern in self._guesses:
+            found = words.find(pattern)
+            yield from ((start, end, labels.split()) for start, end, _ in found if not self._verb(words.words[start]))
         for place, word in enumerate(words.words):
             if word in self._spelling.homographs and (verb := self._spelling.verb(word)):
                 yield place, place + 1, [label.rstrip(_UNSURE) + _UNSURE for label in verb.labels]

@@ -83,6 +83,11 @@ class Router:
             usable = others and decide(others[0], context)[0] is not Decision.REPHRASE
             if others and (usable or not candidates or others[0].confidence > candidates[0].confidence):
                 candidates = others
+        twins = [
+            Reason(Doubt.AMBIGUOUS, f"'{word}' may mean {senses}")
+            for word, senses in source.meaning.twins(result.transcript)
+        ]
+        candidates = [replace(candidate, reasons=(*candidate.reasons, *twins)) for candidate in candidates]
         unknown = (*(doubt for hearing in hearings for doubt in hearing.doubts), _not_known(source.name))
         decision, reasons = decide(candidates[0], context) if candidates else (Decision.REPHRASE, unknown)
         danger = None if decision is Decision.SPEAK else self._danger(hearings, language, context)

@@ -161,3 +161,17 @@ def test_few_correct_pairs_are_stopped():
     stopped = sum(bool(faults(*pair, check_free_translation)) for pair in pairs)
     assert len(pairs) > 1000
     assert stopped < 0.03 * len(pairs)
+
+
+@pytest.mark.parametrize(
+    ("source", "translation", "fault"),
+    [
+        ("نمی‌توانم به پهلو بخوابم.", "I cannot sleep on your side.", "the owner 'you' was added"),
+        ("مادرم بیمارستان بود.", "My mother was a hospital.", "a person became a place"),
+        ("برادرم گفت خسته است.", "My brother said she is tired.", "a pronoun does not fit"),
+        ("He will take insulin.", "او انسولین خواهد خورد.", "'take' became 'eat'"),
+        ("I was not eating, I was sleeping.", "غذا نمی‌خورم، خوابیده بودم.", "tense"),
+    ],
+)
+def test_a_translators_slip_is_named(source, translation, fault):
+    assert fault in faults(source, translation, check_free_translation)

@@ -131,3 +131,18 @@ def test_no_trap_is_spoken_wrongly(heard):
     spoken = [(trap, result.best.translation.text) for trap, result in results if result.decision is Decision.SPEAK]
     assert [(trap["text"], text) for trap, text in spoken if not is_right(trap, text)] == []
     assert len(spoken) >= 0.5 * len(TRAPS)
+
+
+@pytest.mark.parametrize(
+    ("text", "asks"),
+    [("ركبتي توجعني", True), ("رگبتي توجعني", False), ("رقبتي توجعني", False), ("ركبتي اليسرى توجعني", False)],
+)
+def test_a_knee_that_may_be_a_neck_is_confirmed(text, asks):
+    result = typed(text)
+    assert result.decision is (Decision.CONFIRM if asks else Decision.SPEAK)
+    assert any("knee or neck" in reason.detail for reason in result.reasons) == asks
+
+
+def test_a_writer_who_has_the_iraqi_letters_is_taken_at_their_word():
+    assert IRAQI.meaning.twins("وكعت على ركبتي") == [("ركبتي", "knee or neck")]
+    assert IRAQI.meaning.twins("وگعت على ركبتي") == []
