@@ -24,7 +24,7 @@ class Checked:
 def translate_freely(text: str, translators: Sequence[Translator], source: Language, target: Language) -> Checked:
     """The second translator runs only when the first has no score or fails a check."""
     first = translators[0].translate(text)
-    checked = _checked(text, first, source, target)
+    checked = _first_to_pass(text, first, source, target)
     if len(translators) < 2 or (first.confidence is not None and not checked.failed):
         return checked
     second = translators[1].translate(text)
@@ -50,6 +50,13 @@ def recognizers_translation(hearings: Sequence[Hearing], source: Language, targe
         return None
     heard = " ".join(hearing.best.text for hearing in hearings)
     return _checked(heard, FreeTranslation(" ".join(texts)), source, target)
+
+
+def _first_to_pass(text: str, translation: FreeTranslation, source: Language, target: Language) -> Checked:
+    """If none does, the translator's own choice and its faults."""
+    best = _checked(text, translation, source, target)
+    others = (_checked(text, other, source, target) for other in translation.runners_up if other.confidence != 0)
+    return next((other for other in others if not other.failed), best) if best.failed else best
 
 
 def _checked(text: str, translation: FreeTranslation, source: Language, target: Language) -> Checked:

@@ -1,10 +1,10 @@
 """Our own translation model, which also judges its own work by translating it back."""
 
 import itertools
-import math
 import re
+from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from device_app.confidence import chance
 from device_app.errors import PackError
@@ -25,6 +25,8 @@ _BACKWARD_WEIGHT = 1.0
 # A source word that the translation makes this unlikely did not arrive.
 _LOST_LOG_PROB = -6.0
 _ARRIVED_LOG_PROB = -4.0
+# A second choice is wrong more often than a first one with the same scores.
+_RUNNER_UP = 0.75
 _CAPITALIZED = re.compile(r"(?<=\w[ ,]) ?([A-Z][a-z]+)")
 
 
@@ -53,47 +55,60 @@ class MarianTranslator:
         self._names = Terms(direction.source, direction.names)
 
     def translate(self, text: str) -> FreeTranslation:
-        attempt = self.attempt(text)
-        weights = self._source.calibration
-        if not attempt.whole or not weights:
-            return FreeTranslation(attempt.text, None if attempt.whole else 0.0, attempt.unknown_words)
-        confidence = chance(weights, attempt.evidence)
-        return FreeTranslation(attempt.text, confidence, (*attempt.unknown_words, *attempt.lost_words))
+        attempts = self.attempts(text)
+        others = (self._scored(attempt, _RUNNER_UP) for attempt in attempts)
+        return replace(self._scored(next(attempts)), runners_up=others)
 
-    def attempt(self, text: str) -> Attempt:
+    def attempts(self, text: str) -> Iterator[Attempt]:
+        """At least one, best first. Each is judged only when it is asked for."""
         words = self._direction.source.words(text)
         tokens, kept = set_aside(words, [*self._kept(words, text)])
         pieces = [self._model.pieces.encode(token) for token in tokens]
         source = tuple(itertools.chain(*pieces))
         if not 0 < len(source) < self._model.settings.max_tokens - 1:
-            return Attempt("", {}, (), (), whole=False)
-        forward, backward = self._best(source)
-        output = self._model.pieces.decode(forward.tokens).split()
-        starts = itertools.accumulate(map(len, pieces), initial=0)
-        # The marks are left out, since speech has none and a translation is free to add them.
-        by_word = {
-            token: sum(backward.log_probs[start : start + len(part)])
-            for token, part, start in zip(tokens, pieces, starts, strict=False)
-            if token not in MARKS
-        }
-        unknown = [token for token in by_word if not self._knows(token)]
-        said = [word for word in output if word not in MARKS]
-        missing, invented = self._there.unanswered(by_word, said), self._back.unanswered(said, by_word)
+            yield Attempt("", {}, (), (), whole=False)
+            return
+        for forward, backward in self._ranked(source):
+            yield self._attempt(forward, _by_word(tokens, pieces, backward), kept)
+
+    def _scored(self, attempt: Attempt, discount: float = 1.0) -> FreeTranslation:
+        weights = self._source.calibration
+        if not attempt.whole or not weights:
+            return FreeTranslation(attempt.text, None if attempt.whole else 0.0, attempt.unknown_words)
+        confidence = discount * chance(weights, attempt.evidence)
+        return FreeTranslation(attempt.text, confidence, (*attempt.unknown_words, *attempt.lost_words))
+
+    def _attempt(self, forward: Scored, heard: Mapping[str, float], kept: dict[str, str]) -> Attempt:
+        """`heard` has each source word's score when the translation is translated back."""
+        target = self._direction.target
+        spelt = self._model.pieces.by_word(forward.tokens)
+        output = [self._model.pieces.decode(word) for word in spelt]
+        said = _by_word(output, spelt, forward)
+        standard = target.words(" ".join(said)).words
+        missing, invented = self._there.doubts(heard, {*said, *standard}), self._back.doubts(said, heard)
+        unknown = [word for word in heard if not self._knows(word)]
         # Translating back gives the standard word, so a colloquial one can score badly and still have arrived.
-        by_word = {word: score if word in missing else max(score, _ARRIVED_LOG_PROB) for word, score in by_word.items()}
-        lost = [token for token, score in by_word.items() if score < _LOST_LOG_PROB and token not in unknown]
+        gone = {word: score for word, score in heard.items() if missing.get(word) == 1}
+        lost = [word for word, score in gone.items() if score < _LOST_LOG_PROB and word not in unknown]
+        evidence = {
+            "forward_mean": forward.mean,
+            "backward_worst": max(min(heard.values(), default=0.0), -12.0),
+            "missing_worst": max(min([*gone.values(), _ARRIVED_LOG_PROB]), -20.0),
+            "missing": sum(doubt * max(heard[word], -8.0) for word, doubt in missing.items()),
+            "invented": sum(max(said[word], -4.0) for word, doubt in invented.items() if doubt == 1),
+        }
         return Attempt(
-            self._direction.target.join_written(
-                written(output, {**self._target.spellings, **kept}, self._target.space)
+            target.join_written(
+                written([*filter(None, output)], ChainMap(kept, self._target.spellings), self._target.space)
             ),
-            _evidence(forward, [*by_word.values()] or [0.0], len(unknown), len(missing), len(invented)),
+            evidence,
             tuple(self._source.spellings.get(word, word) for word in unknown),
             tuple(self._source.spellings.get(word, word) for word in lost),
             whole=forward.ended and sorted(word for word in output if word in PLACEHOLDERS) == sorted(kept),
         )
 
-    def _best(self, source: Tokens) -> tuple[Scored, Scored]:
-        """Of the likeliest translations, the one that also explains the source best, with that explanation."""
+    def _ranked(self, source: Tokens) -> list[tuple[Scored, Scored]]:
+        """The likeliest translations, each with how well it explains the source, and the best by both first."""
         there, back = self._direction.target.code, self._direction.source.code
         ids = self._model.pieces.ids
         candidates = self._model.search((ids[language_piece(there)], *source), there).beam(_BEAM, spread=_BEAM_SPREAD)
@@ -102,7 +117,7 @@ class MarianTranslator:
             (forward, self._model.search((ids[language_piece(back)], *forward.tokens[:room]), back).force([source])[0])
             for forward in candidates
         ]
-        return max(judged, key=lambda pair: (pair[0].ended, pair[0].total + _BACKWARD_WEIGHT * pair[1].total))
+        return sorted(judged, key=lambda pair: (not pair[0].ended, -pair[0].total - _BACKWARD_WEIGHT * pair[1].total))
 
     def _kept(self, words: Words, text: str) -> Iterator[Kept]:
         source, target = self._direction.source, self._direction.target
@@ -122,16 +137,10 @@ class MarianTranslator:
         return not self._known.isdisjoint(stems(word)) or bool(self._direction.source.spelling.verb(word))
 
 
-def _evidence(
-    forward: Scored, backward_by_word: Sequence[float], unknown: int, missing: int, invented: int
-) -> dict[str, float]:
-    return {
-        "forward_mean": forward.mean,
-        "forward_worst": min(forward.log_probs),
-        "backward_mean": max(sum(backward_by_word) / len(backward_by_word), -10.0),
-        "backward_worst": max(min(backward_by_word), -20.0),
-        "log_words": math.log(len(backward_by_word)),
-        "has_unknown": float(unknown > 0),
-        "missing": min(missing, 4),
-        "invented": min(invented, 4),
-    }
+def _by_word(words: Sequence[str], pieces: Sequence[Tokens], scored: Scored) -> dict[str, float]:
+    """Each word's worst score. The marks are left out, since speech has none and a translation is free to add them."""
+    scores: dict[str, float] = {}
+    for word, part, start in zip(words, pieces, itertools.accumulate(map(len, pieces), initial=0), strict=False):
+        if word and word not in MARKS:
+            scores[word] = min(scores.get(word, 0.0), sum(scored.log_probs[start : start + len(part)]))
+    return scores

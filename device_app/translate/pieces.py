@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from sentencepiece import SentencePieceProcessor
@@ -35,6 +36,10 @@ class Pieces:
 
     def encode(self, text: str) -> Tokens:
         return tuple(self.ids.get(piece, self.unknown) for piece in self._source.encode(text, out_type=str))
+
+    def by_word(self, tokens: Tokens) -> list[Tokens]:
+        starts = [place for place, token in enumerate(tokens) if not place or self._pieces[token][0] == WORD_START]
+        return [tokens[start:end] for start, end in pairwise([*starts, len(tokens)])]
 
     def decode(self, tokens: Sequence[int]) -> str:
         return "".join(self._pieces[token] for token in tokens).replace(WORD_START, " ").strip()

@@ -1,6 +1,7 @@
 """The seam that every free translator fits."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Protocol
 
 
@@ -13,6 +14,8 @@ class FreeTranslation:
     """Source words that the model does not know, or that did not arrive."""
     variety: str = ""
     """What it is written in, such as Standard Arabic, if that is not the pack's own language."""
+    runners_up: Iterable["FreeTranslation"] = field(default=(), compare=False)
+    """To try in turn, once, if this one fails a check."""
 
 
 class Translator(Protocol):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -155,3 +157,14 @@ def test_any_text_gets_a_decision_and_a_reason_unless_it_is_spoken(text, languag
     result = router(Scripted(GOAT_FA)).route([Hearing(Hypothesis(text), confidence=1.0)], language)
     assert bool(result.reasons) == (result.decision is not Decision.SPEAK)
     assert result.transcript == text
+
+
+def test_the_first_runner_up_that_passes_the_checks_is_used():
+    translator = Scripted(WRONG_NUMBER, 0.9)
+    others = [FreeTranslation("بز دو سیب نخورد.", 0.8), FreeTranslation(GOAT_FA, 0.6)]
+    translator.result = replace(translator.result, runners_up=others)
+    result = typed(router(translator), GOAT)
+    assert (result.decision, result.best.translation.text, result.best.confidence) == (Decision.SPEAK, GOAT_FA, 0.6)
+    del others[1]
+    result = typed(router(translator), GOAT)
+    assert (result.decision, result.best.translation.text) == (Decision.REPHRASE, WRONG_NUMBER)

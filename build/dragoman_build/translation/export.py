@@ -11,6 +11,7 @@ from transformers import MarianMTModel
 
 from device_app.neural.checkpoint import Checkpoint
 from device_app.neural.convert import converting
+from device_app.packs.files import replacing
 from device_app.translate.marian_model import FORMAT, SETTINGS_FILE, Settings, Side
 from device_app.translate.pieces import IDS_FILE, SOURCE_FILE
 
@@ -43,4 +44,5 @@ def export(model: MarianMTModel, vocabulary: Path, target: Path, sides: dict[str
 
 
 def write_settings(folder: Path, settings: Settings) -> None:
-    (folder / SETTINGS_FILE).write_bytes(msgspec.json.encode(settings))
+    with replacing(folder / SETTINGS_FILE) as draft:
+        draft.write_bytes(msgspec.json.encode(settings))

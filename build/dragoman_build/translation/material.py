@@ -14,7 +14,9 @@ from dragoman_build.expansion import expand_frames, expand_phrasebook
 from dragoman_build.recordings import evenly
 from dragoman_build.scoring import sentence_key
 from dragoman_build.source_pack import SourcePack
+from dragoman_build.translation.calibration import HeldOut
 from dragoman_build.translation.recipe import Material
+from dragoman_build.translation.verdicts import read_verdicts
 
 _FAULTS_SHOWN = 10
 _MAX_HELD_OUT = 700
@@ -34,6 +36,7 @@ class Sources:
     exclude: Sequence[Path] = ()
     off_domain: Sequence[Path] = ()
     understood: Sequence[Path] = ()
+    judged: Sequence[Path] = ()
 
 
 def gather(pack: SourcePack, sources: Sources) -> Material:
@@ -46,7 +49,9 @@ def gather(pack: SourcePack, sources: Sources) -> Material:
         evenly([row for row in _without(rows, tests) if row.held_out], _MAX_HELD_OUT) for rows in (corpus, extra)
     )
     off_domain += evenly(_without(_read(pack, sources.off_domain), tests), _MAX_HELD_OUT // 4)
+    verdicts = read_verdicts(sources.judged, (ENGLISH, pack.other.code))
     forbidden = tests | {sentence_key(row.english) for row in development + off_domain}
+    forbidden |= {sentence_key(text) for texts in verdicts.values() for text in texts}
     corpus, extra, dictionary = (_without(rows, forbidden) for rows in (corpus, extra, dictionary))
     phrases = _without(list(expand_phrasebook(pack.phrasebook, random.Random(0))), forbidden)
     frames = _without(expand_frames(sources.frames) if sources.frames else [], forbidden)
@@ -62,7 +67,8 @@ def gather(pack: SourcePack, sources: Sources) -> Material:
         *_capped(frames, _FRAMES_SHARE * len(corpus)),
     ]
     terms = {row.english: row.other for row in reversed(dictionary)}
-    return Material(weighted, development, off_domain, terms, dict(Direction.of(pack.phrasebook, ENGLISH).names))
+    names = dict(Direction.of(pack.phrasebook, ENGLISH).names)
+    return Material(weighted, HeldOut(development, off_domain, verdicts), terms, names)
 
 
 def _read(pack: SourcePack, paths: Sequence[Path]) -> list[Sentence]:

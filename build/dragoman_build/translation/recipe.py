@@ -16,21 +16,17 @@ from transformers import MarianMTModel
 from device_app.hear.spellings import RecognizerSpellings
 from device_app.language import Language
 from device_app.neural.transformer import Tokens
-from device_app.packs.pack import Model
-from device_app.translate.direction import Direction
-from device_app.translate.marian import MarianTranslator
-from device_app.translate.marian_model import MarianModel, Side, open_model
+from device_app.translate.marian_model import Side
 from device_app.translate.pieces import END, PLACEHOLDERS, UNKNOWN, WORD_START, Pieces, language_piece
 from device_app.translate.plain import MARKS
 from device_app.translate.word_meanings import LIGHT
 from dragoman_build import progress
 from dragoman_build.corpus import Sentence
-from dragoman_build.scoring import chrf
 from dragoman_build.translation import network
 from dragoman_build.translation.alignment import word_meanings
-from dragoman_build.translation.calibration import calibrate
+from dragoman_build.translation.calibration import HeldOut, calibrate
 from dragoman_build.translation.examples import Examples
-from dragoman_build.translation.export import export, replacing_folder, write_settings
+from dragoman_build.translation.export import export, replacing_folder
 from dragoman_build.translation.training import Epoch, Training
 from dragoman_build.translation.vocabulary import space_between_words, train_pieces, usual_spellings
 
@@ -43,9 +39,7 @@ _LEAST_ALIGNED = 0.25
 class Material:
     weighted: Sequence[tuple[Sentence, float]]
     """Each with how many times an epoch it is seen."""
-    development: Sequence[Sentence]
-    off_domain: Sequence[Sentence]
-    """Held out too, so that calibration meets what the model cannot do."""
+    held_out: HeldOut
     terms: Mapping[str, str]
     names: Mapping[str, str]
 
@@ -85,7 +79,7 @@ class Recipe:
         for examples in self._there, self._back:
             examples.learn_sound_alikes(self._known[examples.source.code])
 
-    def run(self, work: Path, target: Path) -> Path:
+    def run(self, work: Path, target: Path, costs: Sequence[float]) -> Path:
         """Returns the folder of the full-precision checkpoint. The same material and options resume there."""
         folder = work / hashlib.sha256(repr((self._material.weighted, self._options)).encode()).hexdigest()[:12]
         folder.mkdir(parents=True, exist_ok=True)
@@ -123,7 +117,7 @@ class Recipe:
         model.save_pretrained(folder)
         with replacing_folder(target) as draft:
             export(model, folder, draft, self._sides(targets))
-            self._calibrate(draft)
+            calibrate(draft, self._english, self._other, self._material.held_out, costs)
         return folder
 
     def _spellings_of(self, text: str) -> list[str]:
@@ -154,31 +148,6 @@ class Recipe:
                 targets[code], sorted(self._known[code]), self._meanings[code], spellings, space_between_words(texts)
             )
         return sides
-
-    def _calibrate(self, folder: Path) -> None:
-        settings, pick = MarianModel(folder).settings, random.Random(0)
-        for source, target in (self._english, self._other), (self._other, self._english):
-            translator = MarianTranslator(Model("new", "marian", folder), Direction(source, target))
-            pairs = [
-                (row.english, row.other)
-                if source is self._english
-                else (pick.choice(self._spellings_of(row.colloquial or row.other)), row.english)
-                for row in (*self._material.development, *self._material.off_domain)
-                if source is self._other or not row.into_english_only
-            ]
-            attempts = [
-                (translator.attempt(text), reference) for text, reference in progress.each(pairs, "Calibrating")
-            ]
-            settings.sides[source.code].calibration = calibrate(attempts)
-            if development := attempts[: len(self._material.development)]:
-                score = chrf([reference for _, reference in development], [attempt.text for attempt, _ in development])
-                progress.say(f"Into {target.name}: chrF {score:.1f} on {len(development)} held-out sentences")
-            if not settings.sides[source.code].calibration:
-                progress.say(
-                    f"Into {target.name}: too little held-out text to calibrate on, so it will always ask first"
-                )
-        write_settings(folder, settings)
-        open_model.cache_clear()
 
 
 def _meanings(examples: Examples) -> dict[str, str]:
