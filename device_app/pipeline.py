@@ -140,6 +140,9 @@ class Pipeline:
 
     def judge(self, hearing: Hearing, language: str) -> Hearing:
         languages = self._book.languages
+        if self.pack.side(language).translators:
+            # A long turn would work out the recognizer's own English for every stretch, only to pass it over.
+            hearing = hearing.with_english(None)
         return judged(hearing, languages[language], languages[self._book.other_language(language)])
 
     def router_for(self, book: Phrasebook) -> Router:

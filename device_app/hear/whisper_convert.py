@@ -17,9 +17,9 @@ from device_app.neural.checkpoint import Checkpoint
 from device_app.neural.convert import Padding, converting
 from device_app.neural.graph import Array
 from device_app.neural.session import open_session
-from device_app.neural.transformer import ENCODER_FILE, KEY_AXIS, PADDING_STRIDE, VALUE_AXIS
+from device_app.neural.transformer import ENCODER_FILE, PADDING_STRIDE, position_axis
 
-FORMAT = 2
+FORMAT = 3
 """Raised when converted models must be made again."""
 DELTA_FILE = "delta.safetensors"
 
@@ -77,7 +77,7 @@ def _average(session: ort.InferenceSession, utterances: Sequence[Audio], bands: 
     for clip, share in zip(clips, shares, strict=True):
         outputs = session.run(names, {"mel": log_mel(clip, 2 * FULL_WINDOW, bands)[None]})
         for name, output in zip(names, outputs, strict=True):
-            axis = KEY_AXIS if name.endswith("keys") else VALUE_AXIS
+            axis = position_axis(name)
             weighted = output.take(grid, axis) * np.expand_dims(share, [other for other in range(3) if other != axis])
             sums[name] = sums.get(name, 0) + weighted
     return {name: total.astype(np.float16) for name, total in sums.items()}

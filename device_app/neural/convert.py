@@ -9,6 +9,7 @@ import numpy as np
 from onnx import TensorProto
 
 from device_app.neural.checkpoint import Checkpoint
+from device_app.neural.embeddings import write_embeddings
 from device_app.neural.graph import WEIGHTS_FILE, Array, Graph, WeightFile
 from device_app.neural.layers import KeysAndValues, Layers
 from device_app.neural.transformer import DECODER_FILE, ENCODER_FILE, KEY_AXIS, PADDING_STRIDE, VALUE_AXIS
@@ -40,18 +41,22 @@ class Converter:
         name, table = checkpoint.token_table("decoder")
         kept = slice(None) if vocabulary is None else list(vocabulary)
         table = table[kept]
-        tokens, positions = graph.input("tokens", np.int64, ["new"]), graph.input("positions", np.int64, ["new"])
+        positions = graph.input("positions", np.int64, ["new"])
         graph.input("mask", np.float32, ["new", "all"])
         graph.input("memory_bias", np.float32, ["memory"])
-        rows = layers.embed(tokens, positions, name, table)
-        presents: dict[str, str] = {}
+        if checkpoint.is_whisper:
+            write_embeddings(self._folder, table)
+            rows = layers.place(graph.input("embedded", np.float32, ["new", checkpoint.width]), positions)
+        else:
+            rows = layers.embed(graph.input("tokens", np.int64, ["new"]), positions, name, table)
+        added: dict[str, str] = {}
         for index, layer in enumerate(layers.names):
-            rows, present = _decoder_layer(layers, layer, index, rows)
-            presents |= dict(zip(_pair_names("present", index), present, strict=True))
+            rows, new = _decoder_layer(layers, layer, index, rows)
+            added |= dict(zip(_pair_names("new", index), new, strict=True))
         bias = checkpoint.get("final_logits_bias")
         logits = graph.linear_for_few_rows(name, layers.finish(rows), table, None if bias is None else bias[0, kept])
         logits = graph.op("Add", logits, graph.input("token_bias", np.float32, [len(table)]))
-        graph.save(self._folder / DECODER_FILE, {"log_probs": graph.op("LogSoftmax", logits, axis=-1), **presents})
+        graph.save(self._folder / DECODER_FILE, {"log_probs": graph.op("LogSoftmax", logits, axis=-1), **added})
 
 
 @contextmanager
@@ -72,19 +77,19 @@ def _decoder_layer(layers: Layers, layer: str, index: int, rows: str) -> tuple[s
         layers.graph.input(values, np.float32, [layers.heads, kind, layers.head_size])
         return keys, values
 
-    present = past = inputs("past")
+    new = past = inputs("past")
 
     def attend_to_self(rows: str) -> str:
-        nonlocal present
-        present = layers.concatenate(past, layers.keys_and_values(f"{layer}.self_attn", rows))
-        return layers.attend(f"{layer}.self_attn", rows, present, "mask")
+        nonlocal new
+        new = layers.keys_and_values(f"{layer}.self_attn", rows)
+        return layers.attend(f"{layer}.self_attn", rows, layers.concatenate(past, new), "mask")
 
     def attend_to_memory(rows: str) -> str:
         return layers.attend(f"{layer}.encoder_attn", rows, inputs("memory"), "memory_bias")
 
     rows = layers.residual(rows, f"{layer}.self_attn_layer_norm", attend_to_self)
     rows = layers.residual(rows, f"{layer}.encoder_attn_layer_norm", attend_to_memory)
-    return layers.feed_forward(layer, rows), present
+    return layers.feed_forward(layer, rows), new
 
 
 class _Encoder:
@@ -115,9 +120,10 @@ class _Encoder:
     def _embed_sound(self) -> str:
         graph, checkpoint = self.graph, self._checkpoint
         rows = graph.input("mel", np.float32, [1, checkpoint.config["num_mel_bins"], "frames"])
-        for name, stride in ("encoder.conv1", 1), ("encoder.conv2", 2):
-            parameters = [graph.constant(part, checkpoint[part]) for part in (f"{name}.weight", f"{name}.bias")]
-            rows = graph.op("Gelu", graph.op("Conv", rows, *parameters, pads=(1, 1), strides=(stride,)))
+        first = [graph.constant(part, checkpoint[part]) for part in ("encoder.conv1.weight", "encoder.conv1.bias")]
+        rows = graph.op("Gelu", graph.op("Conv", rows, *first, pads=(1, 1)))
+        second = checkpoint["encoder.conv2.weight"], checkpoint["encoder.conv2.bias"]
+        rows = graph.op("Gelu", graph.convolution("encoder.conv2", rows, *second, pads=(1, 1), stride=2))
         rows = graph.op("Transpose", graph.op("Squeeze", rows, graph.ints(0)))
         positions = graph.op("Slice", self._layers.position_table(), graph.ints(0), graph.op("Shape", rows, end=1))
         return graph.op("Add", rows, positions)

@@ -102,15 +102,17 @@ class Graph:
             "MatMulNBits", rows, *inputs, K=width, N=outputs, bits=8, block_size=_block(width), accuracy_level=4
         )
 
-    def convolution(self, name: str, signal: str, weight: Array, bias: Array | None, pads: Sequence[int]) -> str:
+    def convolution(
+        self, name: str, signal: str, weight: Array, bias: Array | None, pads: Sequence[int], stride: int = 1
+    ) -> str:
         """A one-dimensional Conv of (batch, channel, time), as an int8 product: onnxruntime's own int8 Conv is slow."""
         taps = weight.shape[2]
         rows = self.op("Transpose", signal, perm=(0, 2, 1))
         if any(pads):
             rows = self.op("Pad", rows, self.ints(0, pads[0], 0, 0, pads[1], 0))
-        if taps > 1:
+        if taps > 1 or stride > 1:
             ends = [*range(1 - taps, 0), np.iinfo(np.int64).max]
-            shifted = [self.op("Slice", rows, *map(self.ints, (tap, end, 1))) for tap, end in enumerate(ends)]
+            shifted = [self.op("Slice", rows, *map(self.ints, (tap, end, 1, stride))) for tap, end in enumerate(ends)]
             rows = self.op("Concat", *shifted, axis=2)
         product = self.linear_for_few_rows(name, rows, weight.transpose(0, 2, 1).reshape(len(weight), -1), bias)
         return self.op("Transpose", product, perm=(0, 2, 1))

@@ -28,12 +28,13 @@ class Layers:
         self._product = graph.linear_for_many_rows if many_rows else graph.linear_for_few_rows
 
     def embed(self, tokens: str, positions: str, name: str, table: Array) -> str:
-        graph = self.graph
-        # Packing a matrix for the output reads all of it into memory, so a large one is looked up in a second copy,
-        # of which only the rows in use are ever read.
-        rows = graph.embedding(f"{name}.lookup" if self._checkpoint.is_whisper else name, tokens, table)
+        return self.place(self.graph.embedding(name, tokens, table), positions)
+
+    def place(self, rows: str, positions: str) -> str:
+        """Tells embedded tokens where they stand."""
+        graph, width = self.graph, self._checkpoint.width
         if self._checkpoint.config.get("scale_embedding"):
-            rows = graph.op("Mul", rows, graph.constant("embed_scale", np.array(table.shape[1] ** 0.5, np.float32)))
+            rows = graph.op("Mul", rows, graph.constant("embed_scale", np.array(width**0.5, np.float32)))
         return graph.op("Add", rows, graph.op("Gather", self.position_table(), positions))
 
     def position_table(self) -> str:

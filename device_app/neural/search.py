@@ -13,6 +13,8 @@ _LOOP_REPEATS = 4
 _LOOP_MIN_TOKENS = 24
 _LOOP_MAX_PERIOD = 24
 _HOPELESS = 9.0
+# Most rivals fall behind within a few tokens, and each token takes a row as long as the vocabulary.
+_FORCED_A_RUN = 64
 
 
 class Guide(Protocol):
@@ -97,13 +99,16 @@ class Search:
             yield beam.then(token, float(log_probs[token]), self.end, bonus), after
 
     def force(self, sentences: Sequence[Tokens], floor: float = -math.inf) -> list[Scored]:
-        """Scores whole sentences, their end included, in one decoder run.
+        """Scores whole sentences, their end included, many tokens in each decoder run.
 
-        One whose start is already known to fall below `floor` is scored no further: its total is an upper bound.
+        One whose start has fallen below `floor` is scored no further: its total is an upper bound.
         """
-        hopeful = [sentence for sentence in sentences if self._known_part(sentence).total > floor]
-        self.tree.grow([self.prompt + sentence for sentence in hopeful])
-        return [self._known_part(sentence) for sentence in sentences]
+        scores = [*map(self._known_part, sentences)]
+        while hopeful := [scored for scored in scores if not scored.ended and scored.total > floor]:
+            reach = max(_FORCED_A_RUN // len(hopeful), 1)
+            self.tree.grow([self.prompt + scored.tokens[: len(scored.log_probs) + reach] for scored in hopeful])
+            scores = [*map(self._known_part, sentences)]
+        return scores
 
     def second_choices(self, chosen: Scored, spread: float) -> list[Tokens]:
         """The sentence with one token swapped for another that came within `spread` of it. It costs no decoder run."""

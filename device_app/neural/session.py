@@ -1,6 +1,5 @@
-"""onnxruntime sessions whose threads rest when they do."""
+"""onnxruntime sessions that share their working memory, and whose threads rest when they do."""
 
-import functools
 import os
 from pathlib import Path
 
@@ -11,6 +10,16 @@ from device_app.memory import tune_allocator
 
 _PROVIDERS = ["CPUExecutionProvider"]
 _MAX_THREADS = 4
+# One region, of which only the part in use is resident. A tensor of its own mapping pays a page fault for each 4 kB,
+# and one in the heap leaves a hole that small objects then split.
+_ARENA = {"initial_chunk_size_bytes": 128 << 20, "max_dead_bytes_per_chunk": 4096}
+
+ort.set_default_logger_severity(4)
+ort.create_and_register_allocator(
+    ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT),
+    ort.OrtArenaCfg(_ARENA),
+)
+tune_allocator()
 
 
 def thread_count() -> int:
@@ -19,12 +28,6 @@ def thread_count() -> int:
         raise InputError(f"DRAGOMAN_THREADS is '{chosen}': set it to a number of threads, such as 2.")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return int(chosen) if chosen else min(cores, _MAX_THREADS)
-
-
-@functools.cache
-def _prepare_process() -> None:
-    ort.set_default_logger_severity(4)
-    tune_allocator()
 
 
 def open_session(path: Path, threads: int | None = None) -> ort.InferenceSession:
@@ -47,11 +50,11 @@ def save_simplified(model: bytes, path: Path) -> None:
 
 
 def _options() -> ort.SessionOptions:
-    _prepare_process()
     options = ort.SessionOptions()
     # Idle threads would spin for tens of milliseconds, which takes a core from the next model and drains a battery.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    # An arena keeps the peak of the longest turn for good, once for each model.
-    options.enable_cpu_mem_arena = False
+    # An arena of its own would keep its peak once for each model, and weights in any arena would never be given back.
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
     options.enable_mem_pattern = False
     return options

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 
+from device_app.errors import PackError
 from device_app.memory import release_free_memory
+from device_app.neural.embeddings import read_embeddings
 from device_app.neural.session import open_session
 
 ENCODER_FILE = "encoder.onnx"
@@ -26,18 +28,23 @@ _MOST_DEAD_ENDS = 64
 _HIDDEN = np.float32(-1e9)
 
 
+def position_axis(name: str) -> int:
+    return KEY_AXIS if "keys" in name else VALUE_AXIS
+
+
 class Transformer:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._memory_names = [output.name for output in self._encoder.get_outputs()]
         shapes = {entry.name: entry.shape for entry in self._decoder.get_inputs()}
         self.vocabulary_size: int = shapes["token_bias"][0]
+        self._embedded_width: int | None = shapes["embedded"][1] if "embedded" in shapes else None
         self.empty_past: Memory = {
             name: np.zeros([0 if size == "past" else size for size in shape], np.float32)
             for name, shape in shapes.items()
             if name.startswith("past")
         }
-        self._outputs = ["log_probs", *(name.replace("past", "present") for name in self.empty_past)]
+        self._outputs = ["log_probs", *(name.replace("past", "new") for name in self.empty_past)]
 
     @cached_property
     def _encoder(self) -> InferenceSession:
@@ -58,9 +65,18 @@ class Transformer:
     def encode(self, **inputs: NDArray[Any]) -> Memory:
         return dict(zip(self._memory_names, self._encoder.run(self._memory_names, inputs), strict=True))
 
-    def decode(self, **inputs: NDArray[Any]) -> tuple[Floats, Memory]:
-        log_probs, *present = self._decoder.run(self._outputs, inputs)
-        return log_probs, dict(zip(self.empty_past, present, strict=True))
+    def decode(self, tokens: Sequence[int], **inputs: NDArray[Any]) -> tuple[Floats, Memory]:
+        """Also gives the new tokens' keys and values, by the part of the past that they belong to."""
+        log_probs, *new = self._decoder.run(self._outputs, inputs | self._token_input(tokens))
+        return log_probs, dict(zip(self.empty_past, new, strict=True))
+
+    def _token_input(self, tokens: Sequence[int]) -> dict[str, NDArray[Any]]:
+        if self._embedded_width is None:
+            return {"tokens": np.array(tokens, np.int64)}
+        try:
+            return {"embedded": read_embeddings(self._folder, tokens, self._embedded_width)}
+        except (OSError, ValueError) as error:
+            raise PackError(f"The model {self._folder} is missing or damaged: run `dragoman setup` again.") from error
 
 
 class PrefixTree:
@@ -73,7 +89,7 @@ class PrefixTree:
     def __init__(self, model: Transformer, memory: Memory, token_bias: Floats) -> None:
         self._model = model
         self._fixed_inputs = {**memory, "token_bias": token_bias}
-        self._past = model.empty_past
+        self._past = dict(model.empty_past)
         self._lineage: dict[Tokens, list[int]] = {(): []}
         self._log_probs: dict[Tokens, Floats] = {}
 
@@ -105,11 +121,13 @@ class PrefixTree:
         mask = np.full((len(new), len(self._lineage) - 1), _HIDDEN)
         for row, prefix in zip(mask, new, strict=True):
             row[self._lineage[prefix]] = 0
-        tokens = np.array([prefix[-1] for prefix in new], np.int64)
         positions = np.array([len(prefix) - 1 for prefix in new], np.int64)
-        log_probs, self._past = self._model.decode(
-            tokens=tokens, positions=positions, mask=mask, **self._past, **self._fixed_inputs
+        log_probs, added = self._model.decode(
+            [prefix[-1] for prefix in new], positions=positions, mask=mask, **self._past, **self._fixed_inputs
         )
+        # One part at a time, so that the past is never held twice.
+        for name, part in added.items():
+            self._past[name] = np.concatenate((self._past[name], part), position_axis(name))
         self._log_probs.update(zip(new, log_probs, strict=True))
 
     def prune(self, prefixes: Sequence[Tokens]) -> None:
@@ -124,6 +142,5 @@ class PrefixTree:
             if not slots or slots[-1] in moved
         }
         self._log_probs = {prefix: row for prefix, row in self._log_probs.items() if prefix in self._lineage}
-        self._past = {
-            name: past.take(kept, KEY_AXIS if "keys" in name else VALUE_AXIS) for name, past in self._past.items()
-        }
+        for name, past in self._past.items():
+            self._past[name] = past.take(kept, position_axis(name))

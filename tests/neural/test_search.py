@@ -42,6 +42,32 @@ def test_a_wide_beam_finds_the_best_sentence(seed):
     assert search.beam(1)[0] == search.greedy()
 
 
+class GrowingTable(Table):
+    def __init__(self, seed):
+        super().__init__(seed)
+        self.known, self.runs = set(), []
+
+    def grow(self, prefixes):
+        new = {prefix[:length] for prefix in prefixes for length in range(1, len(prefix) + 1)} - self.known
+        self.known |= new
+        self.runs.append(len(new))
+
+    def __contains__(self, prefix):
+        return prefix in self.known
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_forced_scoring_gives_up_only_on_what_is_below_the_floor(seed):
+    pick = random.Random(seed)
+    sentences = [tuple(pick.choices((1, 2, 3), k=pick.randrange(1, 30))) for _ in range(12)]
+    whole = Search(Table(seed), (9,), END, 40).force(sentences)
+    floor, table = sorted(scored.total for scored in whole)[8], GrowingTable(seed)
+    for exact, scored in zip(whole, Search(table, (9,), END, 40).force(sentences, floor), strict=True):
+        assert scored == exact if exact.total > floor else exact.total <= scored.total <= floor
+    assert max(table.runs) < 80
+    assert sum(table.runs) < sum(map(len, sentences))
+
+
 def test_a_loop_is_cut_off_and_marked():
     search = Search(Table(0, favourite=2), (9,), END, 400)
     for scored in search.greedy(), search.beam(2)[0]:
