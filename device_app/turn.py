@@ -62,8 +62,11 @@ class Hypothesis:
 
 
 class Scorer(Protocol):
-    def __call__(self, texts: Sequence[str], floor: float = ...) -> Sequence[Hypothesis]:
-        """Scores each text against the same audio. A score below `floor` may be only an upper bound."""
+    def __call__(self, texts: Sequence[str], floor: float = ..., most: int | None = ...) -> Sequence[Hypothesis]:
+        """Scores each text against the same audio. A score below `floor` may be only an upper bound.
+
+        With `most`, only that many are given: those whose starts fit the audio best.
+        """
 
 
 @dataclass(frozen=True)

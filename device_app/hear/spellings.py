@@ -1,5 +1,7 @@
 """How a recognizer would write a text. Scored as its writer spelt it, a right sentence can lose to a wrong one."""
 
+from collections.abc import Sequence
+
 from device_app.language.rules import Rules, rewrite
 
 _KEY = "sound.recognized_as"
@@ -10,7 +12,7 @@ class RecognizerSpellings:
         self.spaced = not rules.get("spelling.unspaced", "")
         self._ways = [rules.exact_rewrites(_KEY, pairs) for pairs in rules.get(_KEY, [])]
 
-    def of(self, text: str, transcript: str) -> list[str]:
-        """The text's own spelling counts too if the recognizer has just written that way itself."""
-        own = [text] if not self._ways or any(rewrite(transcript, way) != transcript for way in self._ways) else []
-        return list(dict.fromkeys([*own, *(rewrite(text, way) for way in self._ways)]))
+    def of(self, texts: Sequence[str], transcript: str) -> list[list[str]]:
+        """A text's own spelling counts too if the recognizer has just written that way itself."""
+        own = not self._ways or any(rewrite(transcript, way) != transcript for way in self._ways)
+        return [list(dict.fromkeys([text] * own + [rewrite(text, way) for way in self._ways])) for text in texts]

@@ -119,17 +119,21 @@ class WhisperRecognizer:
         return Search(tree, self._prompt, self.vocabulary.end, max_tokens)
 
     def _force(
-        self, search: Search, transcript: str, texts: Sequence[str], floor: float = -math.inf
+        self, search: Search, transcript: str, texts: Sequence[str], floor: float = -math.inf, most: int | None = None
     ) -> list[Hypothesis]:
         """Each text gets the score of its likeliest spelling."""
         spellings = self._spellings
-        ways = [spellings.of(text, transcript) if spellings else [text] for text in texts]
+        spelt = spellings.of(texts, transcript) if spellings else [[text] for text in texts]
         spaced = not spellings or spellings.spaced
-        scores = iter(
-            search.force([self.vocabulary.encode(way, spaced)[:_MAX_TOKENS] for some in ways for way in some], floor)
-        )
-        best = [max(itertools.islice(scores, len(some)), key=lambda scored: scored.total) for some in ways]
-        return [replace(self._hypothesis(scored), text=text.strip()) for text, scored in zip(texts, best, strict=True)]
+        ways = [[self.vocabulary.encode(way, spaced)[:_MAX_TOKENS] for way in some] for some in spelt]
+        sentences = [*itertools.chain(*ways)]
+        sentences = search.sift(sentences, most, floor) if most else sentences
+        scores = dict(zip(sentences, search.force(sentences, floor), strict=True))
+        return [
+            replace(self._hypothesis(max(scored, key=lambda way: way.total)), text=text.strip())
+            for text, some in zip(texts, ways, strict=True)
+            if (scored := [scores[way] for way in some if way in scores])
+        ]
 
     def _in_english(self, search: Search, bias: Floats) -> Hypothesis:
         scored = replace(search, tree=search.tree.restarted(bias), prompt=self._translation_prompt).greedy()

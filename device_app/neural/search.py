@@ -110,6 +110,17 @@ class Search:
             scores = [*map(self._known_part, sentences)]
         return scores
 
+    def sift(self, sentences: Sequence[Tokens], count: int, floor: float = -math.inf) -> list[Tokens]:
+        """The `count` that start likeliest. Each run scores half as many of them, twice as far."""
+        kept, depth = list(dict.fromkeys(sentences)), 0
+        while len(kept) > count:
+            self.tree.grow([self.prompt + sentence[:depth] for sentence in kept])
+            starts = {sentence: sum(self._known_part(sentence).log_probs[: depth + 1]) for sentence in kept}
+            kept = [sentence for sentence in kept if starts[sentence] > floor]
+            depth = 2 * depth + 1
+            kept = sorted(kept, key=starts.__getitem__, reverse=True)[: max(2 * _FORCED_A_RUN // (depth + 1), count)]
+        return kept
+
     def second_choices(self, chosen: Scored, spread: float) -> list[Tokens]:
         """The sentence with one token swapped for another that came within `spread` of it. It costs no decoder run."""
         return [

@@ -29,6 +29,7 @@ _FEW_SYLLABLES = 6
 _SHORT_CHARACTERS = 10
 _SHORT_SHORTLIST = 24
 _SHORT_GAP = 16.0
+_FAR_SHORTLIST, _FAR_CHARACTERS, _FAR_GAP = 200, 48, 14.0
 _LONGEST_CHARACTERS = 160
 _SURFACES_TRIED = 12
 _ALTERNATIVES = 3
@@ -137,7 +138,22 @@ class SoundReview:
             alike = [found for found in alike if found.likeness >= least]
         texts = dict.fromkeys(in_style(found.text, heard.text, rules) for found in alike)
         floor = _score(heard) - (_CLEAR_LEAD if spelt else gap)
-        return [said for said in hearing.force(list(texts), floor) if _score(said) > floor]
+        scored = [said for said in hearing.force(list(texts), floor) if _score(said) > floor]
+        # Two words are very like many a phrase by chance.
+        if spelt or (scored and alike[0].likeness >= _VERY_ALIKE and len(heard.text) > 2 * _SHORT_CHARACTERS):
+            return scored
+        return [*scored, *self._far_fetched(hearing, language, scored)]
+
+    def _far_fetched(self, hearing: Hearing, language: str, near: Sequence[Hypothesis]) -> Sequence[Hypothesis]:
+        """A word model can make a short, unclear sentence into other words, by which no shortlist will find it."""
+        heard, rules = hearing.best, self.book.languages[language]
+        floor = max([_score(heard) - _FAR_GAP, *map(_score, near)])
+        unsure = (hearing.confidence or 0) < DEFAULT_THRESHOLD and floor < _score(heard) - MARGIN
+        if not (hearing.force and hearing.is_word and unsure and len(heard.text) <= _FAR_CHARACTERS):
+            return []
+        alike = self.book.sound_index(language).shortlist(heard.text, _FAR_SHORTLIST)
+        texts = dict.fromkeys(in_style(found.text, heard.text, rules) for found in alike)
+        return [said for said in hearing.force(list(texts), floor, _SHORTLIST) if _score(said) > floor]
 
     def _meaning(self, matches: Sequence[Match], language: str) -> list[str]:
         other = self.book.other_language(language)

@@ -143,7 +143,7 @@ def heard(text, rivals, own):
     hearing = Hearing(
         Hypothesis(text, -1.0),
         confidence=1.0,
-        force=lambda texts, floor=None: [Hypothesis(each, scores.get(each, -99.0)) for each in texts],
+        force=lambda texts, *limits: [Hypothesis(each, scores.get(each, -99.0)) for each in texts],
         evidence={"log_doubt": 0.0, "no_speech": 0.0, "clipped": 0.0},
     )
     phrases = [UserPhrase(f"user/{place}", {"zh": zh, "en": en}) for place, (zh, en) in enumerate(own.items())]

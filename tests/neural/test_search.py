@@ -68,6 +68,21 @@ def test_forced_scoring_gives_up_only_on_what_is_below_the_floor(seed):
     assert sum(table.runs) < sum(map(len, sentences))
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_sifting_finds_what_was_said_among_hundreds_at_a_fraction_of_the_cost(seed):
+    pick = random.Random(seed)
+    *sentences, spoken = (tuple(pick.choices((1, 2, 3), k=20)) for _ in range(200))
+
+    class Listening(GrowingTable):
+        def __getitem__(self, prefix):
+            return np.log(np.where(np.arange(4) == (*spoken, END)[len(prefix) - 1], 0.7, 0.1))
+
+    table = Listening(seed)
+    kept = Search(table, (9,), END, 40).sift([*sentences, spoken], 8)
+    assert spoken in kept and len(kept) == 8
+    assert sum(table.runs) < 300
+
+
 def test_a_loop_is_cut_off_and_marked():
     search = Search(Table(0, favourite=2), (9,), END, 400)
     for scored in search.greedy(), search.beam(2)[0]:
