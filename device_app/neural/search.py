@@ -111,14 +111,16 @@ class Search:
         return scores
 
     def sift(self, sentences: Sequence[Tokens], count: int, floor: float = -math.inf) -> list[Tokens]:
-        """The `count` that start likeliest. Each run scores half as many of them, twice as far."""
+        """The `count` that start likeliest. Each run follows half as many different starts, twice as far."""
         kept, depth = list(dict.fromkeys(sentences)), 0
         while len(kept) > count:
             self.tree.grow([self.prompt + sentence[:depth] for sentence in kept])
             starts = {sentence: sum(self._known_part(sentence).log_probs[: depth + 1]) for sentence in kept}
-            kept = [sentence for sentence in kept if starts[sentence] > floor]
+            kept = sorted((each for each in kept if starts[each] > floor), key=starts.__getitem__, reverse=True)
             depth = 2 * depth + 1
-            kept = sorted(kept, key=starts.__getitem__, reverse=True)[: max(2 * _FORCED_A_RUN // (depth + 1), count)]
+            branches = list(dict.fromkeys(sentence[:depth] for sentence in kept))
+            afforded = set(branches[: max(2 * _FORCED_A_RUN // (depth + 1), count)])
+            kept = [sentence for sentence in kept if sentence[:depth] in afforded]
         return kept
 
     def second_choices(self, chosen: Scored, spread: float) -> list[Tokens]:
