@@ -121,6 +121,12 @@ def test_kurdish_is_possibly_another_language(packs, mandarin):
     assert any("possibly another language" in reason.detail for reason in result.reasons)
 
 
+@pytest.mark.parametrize(("worst", "decision"), [(-0.2, Decision.SPEAK), (-3.0, Decision.CONFIRM)])
+def test_a_short_word_that_hardly_sounds_like_the_language_must_be_heard_clearly(mandarin, worst, decision):
+    heard = Hearing(Hypothesis("谢谢", worst, 2, worst), 1.0, confidence=1.0, languages={"zh": 0.01, "tr": 0.6})
+    assert mandarin.route([mandarin.judge(heard, "zh")], "zh").decision is decision
+
+
 def test_switching_keeps_english_and_changes_the_other_side(packs):
     pipeline = Pipeline(packs["acm"])
     english = pipeline.recognizer("en"), pipeline.speech("en")

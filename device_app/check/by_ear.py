@@ -26,6 +26,7 @@ _MARGINS_S = 1.0
 _OTHER_PARTY = 0.5
 _OWN_LANGUAGE = 0.04
 _SHORTEST_TO_PLACE_S = 1.5
+_GUESSED = -2.0
 CLOSING_MARKS = regex.compile(r"\p{P}*$")
 _NUMBER = regex.compile(r"(?<![\d:.])\d+(?:\.\d+)?(?![\d:])")
 
@@ -140,8 +141,9 @@ def _language_doubts(hearing: Hearing, language: Language, other: Language) -> S
     long_enough = hearing.speech_s >= _SHORTEST_TO_PLACE_S
     if others > _OTHER_PARTY and (long_enough or own < _OWN_LANGUAGE / 10) and others > 10 * own:
         return [Reason(Doubt.WRONG_LANGUAGE, f"this is {other.name}, not {language.name}")]
-    if own < _OWN_LANGUAGE and long_enough:
+    # Told the language, Whisper makes "Thank you" of a few sounds that it could not follow, and its words are guesses.
+    if own < _OWN_LANGUAGE and (long_enough or hearing.best.worst < _GUESSED):
         # Given another language, the English model may translate it, fluently and wrongly.
-        doubt = Doubt.WRONG_LANGUAGE if language.code == ENGLISH else Doubt.OTHER_LANGUAGE
+        doubt = Doubt.WRONG_LANGUAGE if language.code == ENGLISH and long_enough else Doubt.OTHER_LANGUAGE
         return [Reason(doubt, f"possibly another language than {language.name}")]
     return []
