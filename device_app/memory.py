@@ -9,7 +9,7 @@ from pathlib import Path
 
 _STATUS = Path("/proc/self/status")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
-_OWN_MAPPING_BYTES, _KEPT_FREE_BYTES = 1_500_000, 32_000_000
+_OWN_MAPPING_BYTES, _KEPT_FREE_BYTES = 400_000, 32_000_000
 
 
 @functools.cache
@@ -19,7 +19,7 @@ def _glibc() -> ctypes.CDLL | None:
 
 def tune_allocator() -> None:
     if glibc := _glibc():
-        # Left to itself, it learns to keep even the largest tensors in its heap, which a long turn then doubles.
+        # Left to itself, it learns to keep even the largest arrays in its heap, where they leave holes.
         glibc.mallopt(_M_MMAP_THRESHOLD, _OWN_MAPPING_BYTES)
         glibc.mallopt(_M_TRIM_THRESHOLD, _KEPT_FREE_BYTES)
         # Otherwise each thread has a heap of its own, and cannot use what another has freed.

@@ -18,8 +18,9 @@ from device_app.hear.spellings import RecognizerSpellings
 from device_app.hear.whisper_vocabulary import Vocabulary
 from device_app.hear.word_model import WordGuide, load_word_model
 from device_app.language.rules import Rules
+from device_app.neural.prefix_tree import PrefixTree
 from device_app.neural.search import Scored, Search
-from device_app.neural.transformer import PADDING_STRIDE, Floats, PrefixTree, Transformer
+from device_app.neural.transformer import PADDING_STRIDE, Floats, Transformer
 from device_app.packs.pack import Model, Side
 from device_app.turn import DEFAULT_THRESHOLD, Doubt, Hearing, Hypothesis, Reason
 

@@ -7,7 +7,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from device_app.neural.transformer import Floats, PrefixTree, Tokens
+from device_app.neural.prefix_tree import PrefixTree
+from device_app.neural.transformer import Floats, Tokens
 
 _LOOP_REPEATS = 4
 _LOOP_MIN_TOKENS = 24

@@ -24,9 +24,6 @@ Tokens = tuple[int, ...]
 Floats = NDArray[np.float32]
 Memory = Mapping[str, Floats]
 
-_MOST_DEAD_ENDS = 64
-_HIDDEN = np.float32(-1e9)
-
 
 def position_axis(name: str) -> int:
     return KEY_AXIS if "keys" in name else VALUE_AXIS
@@ -77,70 +74,3 @@ class Transformer:
             return {"embedded": read_embeddings(self._folder, tokens, self._embedded_width)}
         except (OSError, ValueError) as error:
             raise PackError(f"The model {self._folder} is missing or damaged: run `dragoman setup` again.") from error
-
-
-class PrefixTree:
-    """What the decoder expects after each prefix, for one encoded input.
-
-    All prefixes lie in one flat cache, where a mask lets each token see only its own ancestors. So any set of
-    sentences is scored in a single run, nothing is computed twice, and a beam never has to reorder the cache.
-    """
-
-    def __init__(self, model: Transformer, memory: Memory, token_bias: Floats) -> None:
-        self._model = model
-        self._fixed_inputs = {**memory, "token_bias": token_bias}
-        self._past = dict(model.empty_past)
-        self._lineage: dict[Tokens, list[int]] = {(): []}
-        self._log_probs: dict[Tokens, Floats] = {}
-
-    def restarted(self, token_bias: Floats) -> "PrefixTree":
-        """An empty tree for the same input."""
-        return PrefixTree(self._model, self._fixed_inputs, token_bias)
-
-    def __contains__(self, prefix: Tokens) -> bool:
-        return prefix in self._log_probs
-
-    def __getitem__(self, prefix: Tokens) -> Floats:
-        """The log-probability of each token that could come next."""
-        if prefix not in self._log_probs:
-            self.grow([prefix])
-        return self._log_probs[prefix]
-
-    def grow(self, prefixes: Sequence[Tokens]) -> None:
-        """Works out, in one run, whatever is not yet known of these prefixes and of their own prefixes."""
-        new: list[Tokens] = []
-        for prefix in prefixes:
-            known = len(prefix)
-            while prefix[:known] not in self._lineage:
-                known -= 1
-            for length in range(known + 1, len(prefix) + 1):
-                self._lineage[prefix[:length]] = [*self._lineage[prefix[: length - 1]], len(self._lineage) - 1]
-                new.append(prefix[:length])
-        if not new:
-            return
-        mask = np.full((len(new), len(self._lineage) - 1), _HIDDEN)
-        for row, prefix in zip(mask, new, strict=True):
-            row[self._lineage[prefix]] = 0
-        positions = np.array([len(prefix) - 1 for prefix in new], np.int64)
-        log_probs, added = self._model.decode(
-            [prefix[-1] for prefix in new], positions=positions, mask=mask, **self._past, **self._fixed_inputs
-        )
-        # One part at a time, so that the past is never held twice.
-        for name, part in added.items():
-            self._past[name] = np.concatenate((self._past[name], part), position_axis(name))
-        self._log_probs.update(zip(new, log_probs, strict=True))
-
-    def prune(self, prefixes: Sequence[Tokens]) -> None:
-        """Forgets every other branch once they are many: a long beam would fill memory with its dead ends."""
-        kept = sorted({slot for prefix in prefixes for slot in self._lineage[prefix]})
-        if len(self._lineage) - len(kept) < _MOST_DEAD_ENDS:
-            return
-        moved = {slot: place for place, slot in enumerate(kept)}
-        self._lineage = {
-            prefix: [moved[slot] for slot in slots]
-            for prefix, slots in self._lineage.items()
-            if not slots or slots[-1] in moved
-        }
-        self._log_probs = {prefix: row for prefix, row in self._log_probs.items() if prefix in self._lineage}
-        for name, past in self._past.items():
-            self._past[name] = past.take(kept, position_axis(name))

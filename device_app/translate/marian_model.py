@@ -7,8 +7,9 @@ import msgspec
 import numpy as np
 
 from device_app.errors import PackError
+from device_app.neural.prefix_tree import PrefixTree
 from device_app.neural.search import Search
-from device_app.neural.transformer import Floats, PrefixTree, Tokens, Transformer
+from device_app.neural.transformer import Floats, Tokens, Transformer
 from device_app.translate.pieces import Pieces
 
 SETTINGS_FILE = "translator.json"

@@ -12,8 +12,9 @@ from device_app.hear.whisper import FULL_WINDOW, WhisperRecognizer
 from device_app.hear.whisper_convert import PADDING_TEXTS, convert_whisper
 from device_app.neural.checkpoint import Checkpoint
 from device_app.neural.convert import converting
+from device_app.neural.prefix_tree import PrefixTree
 from device_app.neural.search import Search
-from device_app.neural.transformer import PrefixTree, Transformer
+from device_app.neural.transformer import Transformer
 from device_app.packs.pack import Model
 from tests.rigs.speech import said, words
 from tests.rigs.whisper import tiny_whisper

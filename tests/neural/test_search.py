@@ -104,7 +104,7 @@ def test_pruning_the_cache_changes_no_result(pack, monkeypatch):
     recognizer = load_recognizer(pack.english.recognizer)
     samples = said("Please show me your left hand.")
     whole = recognizer.search(samples).beam(3)
-    monkeypatch.setattr("device_app.neural.transformer._MOST_DEAD_ENDS", 2)
+    monkeypatch.setattr("device_app.neural.prefix_tree._MOST_DEAD_ENDS", 2)
     search = recognizer.search(samples)
     pruned = search.beam(3)
     assert [scored.tokens for scored in pruned] == [scored.tokens for scored in whole]
