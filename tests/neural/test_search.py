@@ -108,4 +108,4 @@ def test_pruning_the_cache_changes_no_result(pack, monkeypatch):
     search = recognizer.search(samples)
     pruned = search.beam(3)
     assert [scored.tokens for scored in pruned] == [scored.tokens for scored in whole]
-    assert search.force([whole[2].tokens])[0].total == pytest.approx(whole[2].total, abs=0.1)
+    assert search.force([whole[0].tokens])[0].total == pytest.approx(whole[0].total, abs=0.1)
