@@ -146,3 +146,65 @@ def test_a_knee_that_may_be_a_neck_is_confirmed(text, asks):
 def test_a_writer_who_has_the_iraqi_letters_is_taken_at_their_word():
     assert IRAQI.meaning.twins("وكعت على ركبتي") == [("ركبتي", "knee or neck")]
     assert IRAQI.meaning.twins("وگعت على ركبتي") == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "انباگت",
+        "أگعد",
+        "خاشوگتين",
+        "الگمرگ",
+        "يتزحلگ",
+        "عگرب",
+        "حرگة بالبول",
+        "دگات الگلب",
+        "وياچ",
+        "سيارتچ",
+        "يساعدچ",
+        "چتفچ",
+        "راچيتة",
+        "چرباية",
+        "هيچ",
+        "سچاچين",
+    ],
+)
+def test_a_word_is_the_same_without_the_iraqi_letters(text):
+    respelt = {text.translate(str.maketrans("گچ", g + ch)) for g in "قك" for ch in "كج"}
+    assert {IRAQI.words(each) for each in respelt} == {IRAQI.words(text)}
+
+
+@pytest.mark.parametrize(
+    "word", ["ابوك", "يدك", "بدنك", "الحكه", "تسكين", "كحول", "الكف", "كلنا", "ساكن", "جبيره", "علاج", "ينتج", "ناتج"]
+)
+def test_a_word_that_only_looks_respelt_is_kept(word):
+    assert IRAQI.words(word).text == word
+
+
+@pytest.mark.parametrize(
+    ("text", "decision", "english"),
+    [
+        ("كلبي يوجعني", Decision.CONFIRM, "My heart hurts."),
+        ("عضني كلب", Decision.SPEAK, "A dog bit me."),
+        ("اريد جاي", Decision.SPEAK, "I want tea."),
+        ("باجر ارجع", Decision.CONFIRM, "Come back tomorrow."),
+        ("مو حامل", Decision.SPEAK, "Not pregnant."),
+        ("اني عراقية", Decision.SPEAK, "I am Iraqi."),
+        ("عمر الطفل 6 أشهر", Decision.SPEAK, "The child is 6 months old."),
+        ("3 خواشيك جاي", Decision.SPEAK, "3 small teaspoons."),
+        ("3 ملاعق شاي", Decision.SPEAK, "3 teaspoons."),
+    ],
+)
+def test_words_with_a_near_twin_reach_their_own_phrase(text, decision, english):
+    result = typed(text)
+    assert (result.decision, result.best.translation.text) == (decision, english)
+
+
+def test_a_dog_is_no_heart_where_the_writer_has_the_iraqi_letters():
+    assert typed("كلبي ديدگ سريع").decision is not Decision.SPEAK
+
+
+def test_no_late_hour_is_called_afternoon():
+    assert typed("Come back at 9 p.m.", "en").best.translation.text == "ارجع الساعة 9 مساءً."
+    assert IRAQI.join_written("الساعة 9 بعد الظهر") == "الساعة 9 المسا"
+    assert IRAQI.join_written("الساعة 3 بعد الظهر") == "الساعة 3 بعد الظهر"
