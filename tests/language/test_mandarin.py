@@ -91,6 +91,14 @@ def test_numbers_are_read(mandarin, text, expected):
         ("我外公病了", "My maternal grandfather is ill."),
         ("我一天吃三次，一次两片", "I take 2 tablets 3 times a day."),
         ("二零二零年三月五号", "5 March 2020."),
+        ("一九八五年", "1985."),
+        ("二十年", "20 years."),
+        ("晚上一点", "1 at night."),
+        ("我发过烧", "I had a fever."),
+        ("我不发烧了", "I no longer have a fever."),
+        ("我七十五公斤", "I weigh 75 kilos."),
+        ("我七十五斤", None),
+        ("我有两公斤", None),
         ("我发烧了，头疼", "I have a fever. I have a headache."),
         ("我儿子发烧了，左腿疼", "My son has a fever. His or her left leg hurts."),
         ("我儿子受伤了，不记得发生了什么事", None),
@@ -98,6 +106,25 @@ def test_numbers_are_read(mandarin, text, expected):
 )
 def test_what_a_respondent_says(text, english):
     assert spoken(typed(text)) == english
+
+
+@pytest.mark.parametrize("text", ["他有刀", "他没带武器", "我老公打我", "我咳嗽了两天", "我能走吗", "我吃了两包"])
+def test_a_sentence_with_two_everyday_meanings_is_confirmed(text):
+    assert typed(text).decision is Decision.CONFIRM
+
+
+@pytest.mark.parametrize(
+    ("english", "text"),
+    [
+        ("2 am", "凌晨2点。"),
+        ("6 am", "早上6点。"),
+        ("9 am", "上午9点。"),
+        ("1 pm", "下午1点。"),
+        ("11 pm", "晚上11点。"),
+    ],
+)
+def test_an_hour_is_given_its_part_of_the_day(english, text):
+    assert spoken(typed(english, "en")) == text
 
 
 def test_an_unlisted_name_is_offered_in_pinyin():
