@@ -34,6 +34,8 @@ class Cue(StrEnum):
     CORRECTION = "correction"
     NAMING = "naming"
     """Introduces a name, so that an unknown word may be one."""
+    OWN = "own"
+    """About the speaker even after a question about someone else, with no word for "I": "don't know"."""
     AMBIGUOUS = "ambiguous"
     """By itself it often means something that the phrasebook lacks: "right"."""
 

@@ -18,6 +18,9 @@ NUMBER = "number"
 NEGATION = "negation"
 TRIP = "trip"
 """The kind of "from" and "to"."""
+SPEAKER = "person", "i"
+SPEAKER_AS_SUBJECT = "subject", "i"
+OTHER_AS_SUBJECT = "subject", "other"
 _UNSURE = "?"
 _Labelled = tuple[int, int, Sequence[str]]
 
@@ -55,6 +58,10 @@ class Meaning:
             self._add_terms(kind, rules.folder / file)
         for label, entries in rules.lists("meaning.words").items():
             self._add(label, entries)
+
+    def surely_has(self, words: Words, feature: tuple[str, str]) -> bool:
+        kind, value = feature
+        return any(found.sure and found.kind == kind and found.values == {value} for found in self.mentions(words))
 
     def mentions(self, words: Words) -> list[Mention]:
         """In order. Within a kind, a longer match hides those inside it; the first source says if it is sure."""

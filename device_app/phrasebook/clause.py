@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from device_app.language.clauses import Cue
+from device_app.language.meaning import OTHER_AS_SUBJECT, SPEAKER, SPEAKER_AS_SUBJECT
 from device_app.language.words import COMMA, QUESTION, STOP, Words
 from device_app.phrasebook.book import Phrasebook
 from device_app.phrasebook.entries import DANGER, UNLISTED, Phrase, Reading, Speaker, Value
@@ -15,6 +16,7 @@ from device_app.turn import ENGLISH, Context, Doubt, Reason
 _SHORTEST_BARE_DIGITS = 5
 _LONGEST_BARE_NUMBER = 6
 _MOST_RIVALS = 3
+_RELATIVE = "relative"
 
 
 class Kind(Enum):
@@ -41,6 +43,7 @@ class ClauseReader:
         self._book = book
         self._language = book.languages[language]
         self._words = words
+        self._question = context.question
         self._expects = context.question.expects if context.question else None
 
     def understand(self, options: list[Found]) -> Understood | None:
@@ -60,6 +63,8 @@ class ClauseReader:
             pool = _narrow(pool, preferred)
         best, *rivals = self._meanings(pool)
         reasons = judged[best]
+        if self._may_be_about_another(best):
+            reasons += (Reason(Doubt.AMBIGUOUS, "it does not say whom it is about"),)
         if rivals:
             meanings = [self._book.clause(found.reading, ENGLISH).text for found in (best, *rivals[:_MOST_RIVALS])]
             reasons += (Reason(Doubt.AMBIGUOUS, "it could mean " + " or ".join(f"'{text}'" for text in meanings)),)
@@ -97,6 +102,20 @@ class ClauseReader:
         elif found.guessed:
             reasons.append(Reason(Doubt.AMBIGUOUS, "the number could be meant another way"))
         return tuple(reasons)
+
+    def _may_be_about_another(self, found: Found) -> bool:
+        """Where a sentence may leave its subject out, "has diabetes" is "I have" unless the question was of another."""
+        book, question, english = self._book, self._question, self._book.languages[ENGLISH]
+        if not question or question.phrase_id not in book.phrases or found.reading.phrase.from_user:
+            return False
+        said = self._words.between(found.start, found.end)
+        asked = english.words(book.phrases[question.phrase_id].texts[ENGLISH].text)
+        return (
+            (_RELATIVE in dict(question.slots) or english.meaning.surely_has(asked, OTHER_AS_SUBJECT))
+            and english.meaning.surely_has(english.words(book.clause(found.reading, ENGLISH).text), SPEAKER_AS_SUBJECT)
+            and not self._language.meaning.surely_has(self._language.words(said), SPEAKER)
+            and not self._language.clauses.has(Cue.OWN, said)
+        )
 
     def _mood_reasons(self, found: Found, said: str) -> tuple[Reason, ...] | None:
         phrase, clauses, mark = found.reading.phrase, self._language.clauses, self._words.pauses[found.end]

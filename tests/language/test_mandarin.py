@@ -9,7 +9,7 @@ from device_app.check.by_ear import in_style
 from device_app.phrasebook import UserPhrase
 from device_app.phrasebook.sound_match import SoundReview
 from device_app.translate.router import Router
-from device_app.turn import Decision, Hearing, Hypothesis
+from device_app.turn import Act, Context, Decision, Hearing, Hypothesis
 from dragoman_build.evaluation.traps import is_right, read_traps, without_scores
 from dragoman_build.sample_readings import sample_reading
 from dragoman_build.scoring import wer, wrong_characters
@@ -226,3 +226,17 @@ def test_the_checks_alone_tell_most_pairs_apart():
 
     assert sum(fails(trap, "bad") for trap in TRAPS) >= 0.95 * len(TRAPS)
     assert [trap["text"] for trap in TRAPS if fails(trap, "good")] == []
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "decision"),
+    [
+        ("history/fever-q", "有糖尿病", Decision.SPEAK),
+        ("triage/they-breathing-q", "有糖尿病", Decision.CONFIRM),
+        ("triage/they-breathing-q", "我有糖尿病", Decision.SPEAK),
+        ("triage/they-breathing-q", "不知道", Decision.SPEAK),
+    ],
+)
+def test_an_answer_with_no_subject_is_not_the_speakers_own_after_a_question_about_another(question, answer, decision):
+    heard = Hearing(Hypothesis(answer), confidence=1.0)
+    assert Router(mandarin_book()).route([heard], "zh", Context(Act(question))).decision is decision
