@@ -1,6 +1,7 @@
 """Our own translation model, which also judges its own work by translating it back."""
 
 import itertools
+import math
 import re
 from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
@@ -27,6 +28,8 @@ _LOST_LOG_PROB = -6.0
 _ARRIVED_LOG_PROB = -4.0
 # A second choice is wrong more often than a first one with the same scores.
 _RUNNER_UP = 0.75
+# Length counts in a sentence's favour only between these, so that a word or two can be spoken and a ramble is not.
+_FEW_WORDS, _MANY_WORDS = 4, 10
 _CAPITALIZED = re.compile(r"(?<=\w[ ,]) ?([A-Z][a-z]+)")
 
 
@@ -92,6 +95,8 @@ class MarianTranslator:
         lost = [word for word, score in gone.items() if score < _LOST_LOG_PROB and word not in unknown]
         evidence = {
             "forward_mean": forward.mean,
+            "forward_total": forward.total,
+            "log_words": math.log(min(max(len(heard), _FEW_WORDS), _MANY_WORDS)),
             "backward_worst": max(min(heard.values(), default=0.0), -12.0),
             "missing_worst": max(min([*gone.values(), _ARRIVED_LOG_PROB]), -20.0),
             "missing": sum(doubt * max(heard[word], -8.0) for word, doubt in missing.items()),

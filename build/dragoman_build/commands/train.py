@@ -1,12 +1,24 @@
 """`dragoman-build train`"""
 
 import argparse
+import contextlib
+from collections.abc import Callable
 from pathlib import Path
 
 from device_app.errors import InputError
 from device_app.packs.manifest import SHIPPED_MODELS, Role
 from dragoman_build.arguments import positive
 from dragoman_build.source_pack import SourcePack, add_pack_argument
+
+
+def _within(least: float, most: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        with contextlib.suppress(ValueError):
+            if least <= (value := float(text)) <= most:
+                return value
+        raise argparse.ArgumentTypeError(f"'{text}' is not a number from {least} to {most}")
+
+    return number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,11 +50,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--cost-of-wrong",
-        type=positive,
+        type=_within(0.1, 1000),
         nargs=2,
         default=(10, 10),
         metavar=("FROM_ENGLISH", "TO_ENGLISH"),
-        help="how many needless questions are as bad as one wrong sentence (10 10)",
+        help="how many needless questions are as bad as one wrong sentence of eight words (10 10)",
+    )
+    parser.add_argument(
+        "--favour-long",
+        type=_within(0, 4),
+        nargs=2,
+        default=(1, 1),
+        metavar=("FROM_ENGLISH", "TO_ENGLISH"),
+        help="a needless question costs as the sentence's length to this power (1 1)",
     )
     parser.add_argument("--licence", default="not stated", help="the model's, for the manifest")
     start = parser.add_mutually_exclusive_group()
@@ -53,7 +73,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     # PyTorch takes seconds to import, which --help should not wait for.
-    from dragoman_build.translation.calibration import calibrate
+    from dragoman_build.translation.calibration import Cost, calibrate
     from dragoman_build.translation.material import Sources, gather
     from dragoman_build.translation.network import Size
     from dragoman_build.translation.recipe import Options, Recipe
@@ -75,17 +95,16 @@ def run(arguments: argparse.Namespace) -> int:
             arguments.judged,
         ),
     )
+    costs = [*map(Cost, arguments.cost_of_wrong, arguments.favour_long)]
     if arguments.recalibrate:
-        calibrate(target, pack.english, pack.other, material.held_out, arguments.cost_of_wrong)
+        calibrate(target, pack.english, pack.other, material.held_out, costs)
         print(pack.how_to_install)
         return 0
     size = Size(arguments.width, *arguments.layers)
     options = Options(
         size, arguments.pieces, arguments.epochs, arguments.start_from, arguments.from_scratch, arguments.rate
     )
-    checkpoint = Recipe(pack.english, pack.other, material, options).run(
-        arguments.work, target, arguments.cost_of_wrong
-    )
+    checkpoint = Recipe(pack.english, pack.other, material, options).run(arguments.work, target, costs)
     for role in Role.FROM_ENGLISH, Role.TO_ENGLISH:
         entry = {"backend": "marian", "folder": target.name, "licence": arguments.licence, "always": True}
         pack.set_candidate(role, f"marian-{pack.other.code}", entry)

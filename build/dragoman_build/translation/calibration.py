@@ -1,5 +1,6 @@
 """Turns a translation's evidence into the chance that it is good enough to be spoken."""
 
+import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -26,6 +27,20 @@ _MIN_EACH = 15
 _SAME_SPELLING = 75
 # Most translations that differ from a reference are right in other words, so each counts as this much of a wrong one.
 _SHARE_OF_A_WRONG_ONE = 0.2
+_USUAL_WORDS = 8
+
+
+@dataclass(frozen=True)
+class Cost:
+    """How many needless questions are as bad as one wrong sentence, in one direction."""
+
+    of_wrong: float
+    """For a sentence of the usual length."""
+    favour_long: float
+    """A needless question costs as the sentence's length to this power, since all of it must be said again."""
+
+    def at(self, log_words: float) -> float:
+        return self.of_wrong * math.exp(self.favour_long * (math.log(_USUAL_WORDS) - log_words))
 
 
 @dataclass(frozen=True)
@@ -51,8 +66,8 @@ def says_the_same(words: Sequence[str], reference: Sequence[str], meanings: Word
     )
 
 
-def calibrate(folder: Path, english: Language, other: Language, held_out: HeldOut, costs: Sequence[float]) -> None:
-    """Refits the confidence of the model in `folder`. `costs` are those of a wrong sentence, from and to English."""
+def calibrate(folder: Path, english: Language, other: Language, held_out: HeldOut, costs: Sequence[Cost]) -> None:
+    """Refits the confidence of the model in `folder`. `costs` are from and to English."""
     settings = MarianModel(folder).settings
     if not {english.code, other.code} <= settings.sides.keys():
         raise InputError(f"{folder} was not made by `dragoman-build train` for this pack: train a model first.")
@@ -106,9 +121,10 @@ def _labelled(
             yield attempt.evidence, 0.0 if same else _SHARE_OF_A_WRONG_ONE
 
 
-def _fit(examples: Sequence[tuple[Mapping[str, float], float]], cost_of_wrong: float) -> dict[str, float]:
+def _fit(examples: Sequence[tuple[Mapping[str, float], float]], cost: Cost) -> dict[str, float]:
     """Empty if they are too few to judge by."""
     good = [not wrong for _, wrong in examples]
     if min(good.count(True), good.count(False)) < _MIN_EACH:
         return {}
-    return fit_logistic([evidence for evidence, _ in examples], good, [cost_of_wrong * wrong for _, wrong in examples])
+    costs = [wrong * cost.at(evidence["log_words"]) for evidence, wrong in examples]
+    return fit_logistic([evidence for evidence, _ in examples], good, costs)

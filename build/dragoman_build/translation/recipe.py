@@ -24,7 +24,7 @@ from dragoman_build import progress
 from dragoman_build.corpus import Sentence
 from dragoman_build.translation import network
 from dragoman_build.translation.alignment import word_meanings
-from dragoman_build.translation.calibration import HeldOut, calibrate
+from dragoman_build.translation.calibration import Cost, HeldOut, calibrate
 from dragoman_build.translation.examples import Examples
 from dragoman_build.translation.export import export, replacing_folder
 from dragoman_build.translation.training import Epoch, Training
@@ -79,7 +79,7 @@ class Recipe:
         for examples in self._there, self._back:
             examples.learn_sound_alikes(self._known[examples.source.code])
 
-    def run(self, work: Path, target: Path, costs: Sequence[float]) -> Path:
+    def run(self, work: Path, target: Path, costs: Sequence[Cost]) -> Path:
         """Returns the folder of the full-precision checkpoint. The same material and options resume there."""
         folder = work / hashlib.sha256(repr((self._material.weighted, self._options)).encode()).hexdigest()[:12]
         folder.mkdir(parents=True, exist_ok=True)
