@@ -81,8 +81,8 @@ def test_no_test_or_development_sentence_is_trained_on_however_it_is_spelt(tmp_p
     )
     material = gather(PACK, Sources([CORPUS / "checkpoint-01.tsv"], exclude=[tests]))
     trained = {sentence_key(row.english) for row, _ in material.weighted}
-    assert material.development
-    assert not trained & {sentence_key(row.english) for row in [*ROWS[:2], *material.development]}
+    assert material.held_out.development
+    assert not trained & {sentence_key(row.english) for row in [*ROWS[:2], *material.held_out.development]}
     assert sentence_key("Where does it hurt?") not in trained
     assert sum(weight for row, weight in material.weighted if not row.place) < 0.5 * len(ROWS)
 
