@@ -1,24 +1,13 @@
 """`dragoman-build train`"""
 
 import argparse
-import contextlib
-from collections.abc import Callable
 from pathlib import Path
 
+from device_app.cli.arguments import within
 from device_app.errors import InputError
 from device_app.packs.manifest import SHIPPED_MODELS, Role
 from dragoman_build.arguments import positive
 from dragoman_build.source_pack import SourcePack, add_pack_argument
-
-
-def _within(least: float, most: float) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        with contextlib.suppress(ValueError):
-            if least <= (value := float(text)) <= most:
-                return value
-        raise argparse.ArgumentTypeError(f"'{text}' is not a number from {least} to {most}")
-
-    return number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--cost-of-wrong",
-        type=_within(0.1, 1000),
+        type=within(0.1, 1000),
         nargs=2,
         default=(10, 10),
         metavar=("FROM_ENGLISH", "TO_ENGLISH"),
@@ -58,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--favour-long",
-        type=_within(0, 4),
+        type=within(0, 4),
         nargs=2,
         default=(1, 1),
         metavar=("FROM_ENGLISH", "TO_ENGLISH"),
