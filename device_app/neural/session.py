@@ -1,6 +1,8 @@
 """onnxruntime sessions that share their working memory, and whose threads rest when they do."""
 
+import functools
 import os
+import threading
 from pathlib import Path
 
 import onnxruntime as ort
@@ -13,13 +15,7 @@ _MAX_THREADS = 4
 # One region, of which only the part in use is resident. A tensor of its own mapping pays a page fault for each 4 kB,
 # and one in the heap leaves a hole that small objects then split.
 _ARENA = {"initial_chunk_size_bytes": 128 << 20, "max_dead_bytes_per_chunk": 4096}
-
-ort.set_default_logger_severity(4)
-ort.create_and_register_allocator(
-    ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT),
-    ort.OrtArenaCfg(_ARENA),
-)
-tune_allocator()
+_preparing = threading.Lock()
 
 
 def thread_count() -> int:
@@ -28,6 +24,15 @@ def thread_count() -> int:
         raise InputError(f"DRAGOMAN_THREADS is '{chosen}': set it to a number of threads, such as 2.")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return int(chosen) if chosen else min(cores, _MAX_THREADS)
+
+
+@functools.cache
+def _prepare_process() -> None:
+    """Not on import: a benchmark's rival imports this too, and must keep the allocator that it was built for."""
+    ort.set_default_logger_severity(4)
+    place = ort.OrtMemoryInfo("Cpu", ort.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, ort.OrtMemType.DEFAULT)
+    ort.create_and_register_allocator(place, ort.OrtArenaCfg(_ARENA))
+    tune_allocator()
 
 
 def open_session(path: Path, threads: int | None = None) -> ort.InferenceSession:
@@ -50,6 +55,8 @@ def save_simplified(model: bytes, path: Path) -> None:
 
 
 def _options() -> ort.SessionOptions:
+    with _preparing:
+        _prepare_process()
     options = ort.SessionOptions()
     # Idle threads would spin for tens of milliseconds, which takes a core from the next model and drains a battery.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
