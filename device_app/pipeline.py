@@ -98,8 +98,10 @@ class Pipeline:
         """Loads everything, so that the first turn is as quick as the rest."""
         # onnxruntime lets go of the interpreter while it loads, so another core can do that beside the text.
         with ThreadPoolExecutor(1) as beside:
+            english_voice = beside.submit(self.speech, self.pack.english.language)
             loading = [beside.submit(self.recognizer, language) for language in reversed(self._models)]
             self._router.warm_up()
+            english_voice.result()
             for language in self._models:
                 self.speech(language)
                 self._book.sound_index(language)
