@@ -95,6 +95,10 @@ class ClauseReader:
         asked_for = any(value.type == self._expects for _, value in found.reading.values)
         if not asked_for and not found.reading.phrase.from_user and self._language.clauses.has(Cue.AMBIGUOUS, said):
             reasons.append(Reason(Doubt.AMBIGUOUS, f"'{said}' has more than one meaning"))
+        lone = self._lone_value(found)
+        # A garbled word sounds like one of hundreds of names sooner than like anything else.
+        if lone and lone.type == NAME and self._expects not in (None, NAME, "open"):
+            reasons.append(Reason(Doubt.AMBIGUOUS, "a name is no answer to the question"))
         if names := [word for _, value in found.reading.values for word in _unlisted(value)]:
             if self._expects != NAME and not self._language.clauses.has(Cue.NAMING, said):
                 return None

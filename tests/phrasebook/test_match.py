@@ -173,6 +173,13 @@ def test_an_unlisted_name_is_spelled_by_sound_and_confirmed(router, said, name):
     assert name[:3] in result.best.translation.text
 
 
+def test_a_bare_name_is_confirmed_when_something_else_was_asked_for(router):
+    decisions = [
+        typed(router, "بهروز", question=Act("question", expects=kind)).decision for kind in ("name", "duration")
+    ]
+    assert decisions == [Decision.SPEAK, Decision.CONFIRM]
+
+
 def test_an_unknown_word_is_a_name_only_where_one_is_expected(router):
     assert typed(router, "I am flabbergasted").best is None
     assert typed(router, "Kowalski", question=Act("question", expects="name")).decision is Decision.CONFIRM
