@@ -2,7 +2,6 @@
 
 import signal
 import termios
-from contextlib import closing
 
 import pytest
 
@@ -16,6 +15,8 @@ from tests.rigs.terminal import Terminal
 LEFT, RIGHT = "\x1b[D", "\x1b[C"
 REPORTS_RELEASES, LEFT_DOWN, LEFT_UP = "\x1b[?31u", "\x1b[1;1:1D", "\x1b[1;1:3D"
 THEIRS = "conversation/need-interpreter"
+# Words that begin as the device falls silent may have lost their start, so it would ask before it translates them.
+BREATH_S = 0.5
 
 
 def test_both_directions(own_home, brief_introduction, sound_card, pipeline, recite):
@@ -23,7 +24,7 @@ def test_both_directions(own_home, brief_introduction, sound_card, pipeline, rec
         sound_card.record("speaker") as played,
         sound_card.record("headset") as in_headset,
         ear.room_noise(sound_card),
-        closing(Terminal("talk", "en-fa", "--headset", "rig_headset", "--record")) as terminal,
+        Terminal("talk", "en-fa", "--headset", "rig_headset", "--record") as terminal,
     ):
         loudspeaker, headset = Ear(played), Ear(in_headset)
         terminal.shows("Ready")
@@ -31,7 +32,7 @@ def test_both_directions(own_home, brief_introduction, sound_card, pipeline, rec
         # Where the terminal reports no release, the key toggles.
         terminal.type(LEFT)
         terminal.shows("Listening: English")
-        sound_card.say(*padded(recite("Where does it hurt?"), after_s=0.3))
+        sound_card.say(*padded(recite("Where does it hurt?"), BREATH_S, after_s=0.3))
         terminal.shows("level █{6}")
         terminal.type(LEFT)
         loudspeaker.hears(recite("history/where-hurt", "fa"))
@@ -41,7 +42,7 @@ def test_both_directions(own_home, brief_introduction, sound_card, pipeline, rec
 
         terminal.type(RIGHT)
         terminal.shows("Listening: Persian")
-        sound_card.say(*padded(recite(THEIRS, "fa"), after_s=0.3))
+        sound_card.say(*padded(recite(THEIRS, "fa"), BREATH_S, after_s=0.3))
         headset.skip()
         terminal.type(RIGHT)
         assert says(pipeline, headset.sentence(), "I need an interpreter.")
@@ -66,7 +67,7 @@ def test_both_directions(own_home, brief_introduction, sound_card, pipeline, rec
 
 
 def test_a_missing_device_gets_one_line(own_home, sound_card):
-    with closing(Terminal("talk", "en-fa", "--microphone", "no such thing")) as terminal:
+    with Terminal("talk", "en-fa", "--microphone", "no such thing") as terminal:
         assert terminal.process.wait(60) == 1
         assert b"The microphone does not work" in terminal.output.splitlines()[-1]
         assert b"Traceback" not in terminal.output

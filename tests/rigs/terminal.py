@@ -1,4 +1,4 @@
-"""A command running in a pseudo-terminal."""
+"""A command running in a pseudo-terminal. A failure beside it shows what was on its screen."""
 
 import contextlib
 import os
@@ -41,13 +41,15 @@ class Terminal:
             assert match or running, text[-3000:]
             return match
 
-        try:
-            return wait_until(found, 90)
-        except AssertionError as error:
-            error.add_note(_ESCAPES.sub("", self.output[-6000:].decode(errors="ignore")))
-            raise
+        return wait_until(found, 90)
 
-    def close(self):
+    def __enter__(self):
+        return self
+
+    def __exit__(self, _kind, error, _traceback):
+        if error:
+            screen = _ESCAPES.sub("", self.output[-6000:].decode(errors="ignore"))
+            error.add_note("\n".join(line.rstrip() for line in screen.splitlines() if line.strip()))
         self.process.kill()
         self.process.wait()
         os.close(self.device)
