@@ -11,7 +11,7 @@ import numpy as np
 
 from device_app.audio import HEARING_RATE_HZ, Samples
 from device_app.confidence import chance
-from device_app.errors import PackError
+from device_app.errors import PackError, require_model_format
 from device_app.hear.calibration import Calibration, read_calibration
 from device_app.hear.mel import HOP, log_mel
 from device_app.hear.spellings import RecognizerSpellings
@@ -25,6 +25,8 @@ from device_app.packs.pack import Model, Side
 from device_app.turn import DEFAULT_THRESHOLD, Doubt, Hearing, Hypothesis, Reason
 
 SETTINGS_FILE = "whisper.json"
+FORMAT = 3
+"""Raised when converted models must be made again."""
 FULL_WINDOW = 1500
 SAMPLES_A_POSITION = 2 * HOP
 _POSITIONS_A_SECOND = HEARING_RATE_HZ // SAMPLES_A_POSITION
@@ -48,6 +50,7 @@ class WhisperRecognizer:
         """`side` has the pack's word model and calibration, if any."""
         try:
             settings = json.loads((model.folder / SETTINGS_FILE).read_bytes())
+            require_model_format(model.folder, settings["format"], FORMAT)
             self.vocabulary = Vocabulary(model.folder)
             self._prompt = self.vocabulary.prompt(settings["language"])
             self._translation_prompt = self.vocabulary.prompt(settings["language"], "translate")

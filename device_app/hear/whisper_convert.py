@@ -11,7 +11,7 @@ import onnxruntime as ort
 
 from device_app.audio import HEARING_RATE_HZ, Audio
 from device_app.hear.mel import log_mel
-from device_app.hear.whisper import FULL_WINDOW, SAMPLES_A_POSITION, SETTINGS_FILE
+from device_app.hear.whisper import FORMAT, FULL_WINDOW, SAMPLES_A_POSITION, SETTINGS_FILE
 from device_app.hear.whisper_vocabulary import write_vocabulary
 from device_app.neural.checkpoint import Checkpoint
 from device_app.neural.convert import Padding, converting
@@ -19,8 +19,6 @@ from device_app.neural.graph import Array
 from device_app.neural.session import open_session
 from device_app.neural.transformer import ENCODER_FILE, PADDING_STRIDE, position_axis
 
-FORMAT = 3
-"""Raised when converted models must be made again."""
 DELTA_FILE = "delta.safetensors"
 
 # Only the silence after each is used, and the one-word ones cover the earliest positions.

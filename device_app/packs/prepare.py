@@ -25,12 +25,9 @@ def conversion_key(candidate: Candidate) -> list[object] | None:
     if candidate.folder:
         return None
     if candidate.backend == "whisper":
-        from device_app.hear import whisper_convert
+        from device_app.hear import whisper
 
-        return [
-            whisper_convert.FORMAT,
-            *(candidate.options[name] for name in _WHISPER_OPTIONS if name in candidate.options),
-        ]
+        return [whisper.FORMAT, *(candidate.options[name] for name in _WHISPER_OPTIONS if name in candidate.options)]
     if candidate.backend == "piper":
         from device_app.speak import piper
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from device_app.audio import Audio, Samples, join
-from device_app.errors import PackError
+from device_app.errors import PackError, require_model_format
 from device_app.neural.session import open_session
 from device_app.packs.pack import Model
 from device_app.speak import espeak_library
@@ -150,8 +150,7 @@ def _read_settings(path: Path) -> _Settings:
         settings = _Settings(**json.loads(path.read_bytes()))
     except (ValueError, TypeError) as error:
         raise PackError(f"{path} is damaged: run `dragoman setup` again.") from error
-    if settings.format != FORMAT:
-        raise PackError(f"{path} is from another version of Dragoman: run `dragoman setup` again.")
+    require_model_format(path.parent, settings.format, FORMAT)
     return settings
 
 

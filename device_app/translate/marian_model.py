@@ -6,14 +6,14 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from device_app.errors import PackError
+from device_app.errors import PackError, require_model_format
 from device_app.neural.prefix_tree import PrefixTree
 from device_app.neural.search import Search
 from device_app.neural.transformer import Floats, Tokens, Transformer
 from device_app.translate.pieces import Pieces
 
 SETTINGS_FILE = "translator.json"
-FORMAT = 2
+FORMAT = 3
 _FORBIDDEN = -1e4
 
 
@@ -50,8 +50,7 @@ class MarianModel:
             self.pieces = Pieces(folder)
         except (OSError, RuntimeError, ValueError, msgspec.DecodeError) as error:
             raise PackError(f"The model {folder} is missing or damaged: run `dragoman setup` again.") from error
-        if self.settings.format != FORMAT:
-            raise PackError(f"The model {folder} is from another version of Dragoman: run `dragoman setup` again.")
+        require_model_format(folder, self.settings.format, FORMAT)
         self._transformer = Transformer(folder)
         self._biases = {code: self._bias(side.pieces) for code, side in self.settings.sides.items()}
         self._any_language = self._bias(slice(None))

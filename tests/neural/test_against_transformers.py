@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 import torch
@@ -8,7 +10,7 @@ from device_app.audio import HEARING_RATE_HZ, Audio
 from device_app.backends import load_recognizer
 from device_app.errors import PackError
 from device_app.hear.mel import log_mel
-from device_app.hear.whisper import FULL_WINDOW, WhisperRecognizer
+from device_app.hear.whisper import FORMAT, FULL_WINDOW, SETTINGS_FILE, WhisperRecognizer
 from device_app.hear.whisper_convert import PADDING_TEXTS, convert_whisper
 from device_app.neural.checkpoint import Checkpoint
 from device_app.neural.convert import converting
@@ -109,6 +111,12 @@ def test_marian_scores_and_searches_as_transformers_does(tmp_path, activation, s
         )
     assert search.force([target])[0].log_probs == pytest.approx(theirs[range(5), [*target, 0]].tolist(), abs=0.06)
     assert search.greedy().tokens[0] == theirs[0, 1:].argmax() + 1
+
+
+def test_a_whisper_that_an_older_version_converted_is_refused(tmp_path):
+    (tmp_path / SETTINGS_FILE).write_text(json.dumps({"format": FORMAT - 1, "language": "en", "mel_bands": 80}))
+    with pytest.raises(PackError, match="another version"):
+        WhisperRecognizer(Model("old", "whisper", tmp_path))
 
 
 def test_a_folder_that_is_no_model_is_refused_by_name(tmp_path):

@@ -4,7 +4,6 @@ import msgspec
 import pytest
 
 from device_app.errors import PackError
-from device_app.hear import whisper_convert
 from device_app.packs.choose import ranked
 from device_app.packs.manifest import MANIFEST, Profile, Role, read_manifest
 from device_app.packs.record import Selection
@@ -53,7 +52,7 @@ def test_only_what_shapes_a_converted_model_forces_a_conversion(monkeypatch):
     before = folder()
     assert folder(calibration=[1.5, 2]) == before
     assert before not in (folder(alphabet="a-z"), folder(language="de"))
-    monkeypatch.setattr(whisper_convert, "FORMAT", whisper_convert.FORMAT + 1)
+    monkeypatch.setattr(whisper, "FORMAT", whisper.FORMAT + 1)
     assert folder() != before
 
 
