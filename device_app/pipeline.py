@@ -142,10 +142,12 @@ class Pipeline:
 
     def judge(self, hearing: Hearing, language: str) -> Hearing:
         languages = self._book.languages
-        if self.pack.side(language).translators:
-            # A long turn would work out the recognizer's own English for every stretch, only to pass it over.
-            hearing = hearing.with_english(None)
+        hearing = self.without_needless_english(hearing, language)
         return judged(hearing, languages[language], languages[self._book.other_language(language)])
+
+    def without_needless_english(self, hearing: Hearing, language: str) -> Hearing:
+        """Otherwise the recognizer's own English is worked out for every stretch, only to be passed over."""
+        return hearing.with_english(None) if self.pack.side(language).translators else hearing
 
     def router_for(self, book: Phrasebook) -> Router:
         heard = [(side, side.recognizer.name) for side in self.pack.sides if side.recognizer]

@@ -12,7 +12,10 @@ class RecognizerSpellings:
         self.spaced = not rules.get("spelling.unspaced", "")
         self._ways = [rules.exact_rewrites(_KEY, pairs) for pairs in rules.get(_KEY, [])]
 
+    def ways(self, text: str) -> list[str]:
+        return [rewrite(text, way) for way in self._ways]
+
     def of(self, texts: Sequence[str], transcript: str) -> list[list[str]]:
         """A text's own spelling counts too if the recognizer has just written that way itself."""
-        own = not self._ways or any(rewrite(transcript, way) != transcript for way in self._ways)
-        return [list(dict.fromkeys([text] * own + [rewrite(text, way) for way in self._ways])) for text in texts]
+        own = not self._ways or any(way != transcript for way in self.ways(transcript))
+        return [list(dict.fromkeys([text] * own + self.ways(text))) for text in texts]

@@ -86,8 +86,8 @@ class ClauseReader:
     def _judge(self, found: Found) -> tuple[Reason, ...] | None:
         """None where the wording does not fit after all."""
         said = self._words.between(found.start, found.end)
-        mood = self._mood_reasons(found, said)
-        if mood is None or QUESTION in found.marks or self._is_bare_digits(found):
+        mood, lone = self._mood_reasons(found, said), self._lone_value(found)
+        if mood is None or QUESTION in found.marks or self._is_bare_digits(lone):
             return None
         reasons = list(mood)
         if COMMA in found.marks:
@@ -95,7 +95,6 @@ class ClauseReader:
         asked_for = any(value.type == self._expects for _, value in found.reading.values)
         if not asked_for and not found.reading.phrase.from_user and self._language.clauses.has(Cue.AMBIGUOUS, said):
             reasons.append(Reason(Doubt.AMBIGUOUS, f"'{said}' has more than one meaning"))
-        lone = self._lone_value(found)
         # A garbled word sounds like one of hundreds of names sooner than like anything else.
         if lone and lone.type == NAME and self._expects not in (None, NAME, "open"):
             reasons.append(Reason(Doubt.AMBIGUOUS, "a name is no answer to the question"))
@@ -145,10 +144,9 @@ class ClauseReader:
         mark = self._book.languages[code].spelling.characters(phrase.texts[code].text[-3:]).rstrip(" ',")[-2:]
         return QUESTION if QUESTION in mark else STOP if mark.endswith(STOP) else ""
 
-    def _is_bare_digits(self, found: Found) -> bool:
+    def _is_bare_digits(self, lone: Value | None) -> bool:
         """A few small numbers in a row are a rough count, a time or a slip, unless digits were asked for."""
-        digits = self._lone_value(found)
-        short = digits is not None and digits.type == DIGITS and len(digits.id) < _SHORTEST_BARE_DIGITS
+        short = lone is not None and lone.type == DIGITS and len(lone.id) < _SHORTEST_BARE_DIGITS
         return short and self._expects != DIGITS
 
     def _nearest(self, pool: list[Found]) -> list[Found]:
@@ -185,9 +183,10 @@ class ClauseReader:
         return is_long == (value.type == DIGITS)
 
     def _lone_value(self, found: Found) -> Value | None:
+        if len(found.reading.values) != 1:
+            return None
         parts = found.reading.phrase.texts[ENGLISH].shown().parts
-        has_words = any(isinstance(part, str) and part.strip(" .") for part in parts)
-        return found.reading.values[0][1] if len(found.reading.values) == 1 and not has_words else None
+        return None if any(isinstance(part, str) and part.strip(" .") for part in parts) else found.reading.values[0][1]
 
     def _meanings(self, pool: list[Found]) -> list[Found]:
         """One for each meaning, best first."""

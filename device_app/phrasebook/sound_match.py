@@ -11,9 +11,11 @@ from rapidfuzz.distance import Levenshtein
 
 from device_app.check.by_ear import CLOSING_MARKS, MARGIN, contrary_doubts, in_style, rival_doubts
 from device_app.confidence import chance
+from device_app.language import Language
 from device_app.phrasebook.book import Phrasebook
 from device_app.phrasebook.entries import URGENT
 from device_app.phrasebook.match import Match, Matcher
+from device_app.phrasebook.sound_index import SoundAlike
 from device_app.turn import DEFAULT_THRESHOLD, Context, Doubt, Hearing, Hypothesis, Reason
 
 _SHORTLIST = 8
@@ -136,9 +138,7 @@ class SoundReview:
                 alike.sort(key=lambda found: -found.likeness)
             least = max(_LEAST_ALIKE, alike[0].likeness - (2 if spelt else 1) * _ALIKE_SPREAD) if alike else 0
             alike = [found for found in alike if found.likeness >= least]
-        texts = dict.fromkeys(in_style(found.text, heard.text, rules) for found in alike)
-        floor = _score(heard) - (_CLEAR_LEAD if spelt else gap)
-        scored = [said for said in hearing.force(list(texts), floor) if _score(said) > floor]
+        scored = _scoring_above(_score(heard) - (_CLEAR_LEAD if spelt else gap), alike, hearing, rules)
         # Two words are very like many a phrase by chance.
         if spelt or (scored and alike[0].likeness >= _VERY_ALIKE and len(heard.text) > 2 * _SHORT_CHARACTERS):
             return scored
@@ -146,14 +146,13 @@ class SoundReview:
 
     def _far_fetched(self, hearing: Hearing, language: str, near: Sequence[Hypothesis]) -> Sequence[Hypothesis]:
         """A word model can make a short, unclear sentence into other words, by which no shortlist will find it."""
-        heard, rules = hearing.best, self.book.languages[language]
+        heard = hearing.best
         floor = max([_score(heard) - _FAR_GAP, *map(_score, near)])
         unsure = (hearing.confidence or 0) < DEFAULT_THRESHOLD and floor < _score(heard) - MARGIN
-        if not (hearing.force and hearing.is_word and unsure and len(heard.text) <= _FAR_CHARACTERS):
+        if not (hearing.is_word and unsure and len(heard.text) <= _FAR_CHARACTERS):
             return []
         alike = self.book.sound_index(language).shortlist(heard.text, _FAR_SHORTLIST)
-        texts = dict.fromkeys(in_style(found.text, heard.text, rules) for found in alike)
-        return [said for said in hearing.force(list(texts), floor, _SHORTLIST) if _score(said) > floor]
+        return _scoring_above(floor, alike, hearing, self.book.languages[language], _SHORTLIST)
 
     def _meaning(self, matches: Sequence[Match], language: str) -> list[str]:
         other = self.book.other_language(language)
@@ -216,6 +215,13 @@ class SoundReview:
                 yield " ".join(
                     [*clauses[:place], nearest(self.book.surfaces(opposite, language)), *clauses[place + 1 :]]
                 )
+
+
+def _scoring_above(
+    floor: float, alike: Sequence[SoundAlike], hearing: Hearing, rules: Language, most: int | None = None
+) -> list[Hypothesis]:
+    texts = [*dict.fromkeys(in_style(found.text, hearing.best.text, rules) for found in alike)]
+    return [said for said in hearing.force(texts, floor, most) if _score(said) > floor] if hearing.force else []
 
 
 def _is_nearly_urgent(proposal: Proposal, hearing: Hearing) -> bool:

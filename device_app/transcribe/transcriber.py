@@ -67,7 +67,6 @@ class Transcriber:
         self._book = self._pipeline.phrasebook
         # Not `Pipeline.route`, which also asks whether a voice can say the translation.
         self._router = self._pipeline.router_for(self._book)
-        self._has_translator = bool(pack.side(language).translators)
         word_model = getattr(self._recognizer, "word_model", None) or load_word_model(side.folder)
         self._boundaries = Boundaries(self._book.languages[language], word_model)
 
@@ -122,8 +121,8 @@ class Transcriber:
     def _hear(self, due: _Due) -> Hearing:
         """The only part that runs on the listeners' threads."""
         hearing = hear_apart(self._recognizer, due.stretch.samples)
-        english = hearing.english() if hearing.english and not self._has_translator else None
-        return hearing.with_english(english)
+        hearing = self._pipeline.without_needless_english(hearing, self._language)
+        return hearing.with_english(hearing.english()) if hearing.english else hearing
 
     def _cut(self, hearing: Hearing, stretch: Stretch) -> list[Part]:
         # Scoring its opposites against the audio can only make a sure sentence unsure, so that waits until one is.

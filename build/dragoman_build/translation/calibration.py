@@ -98,7 +98,7 @@ def _pairs(
     for row in rows:
         if not from_english:
             text = row.colloquial or row.other
-            yield text if text in judged else pick.choice([text, *spellings.of([text], "")[0]]), row.english
+            yield text if text in judged else pick.choice([text, *dict.fromkeys(spellings.ways(text))]), row.english
         elif not row.into_english_only:
             yield row.english, row.other
 

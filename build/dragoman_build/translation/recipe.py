@@ -122,7 +122,7 @@ class Recipe:
 
     def _spellings_of(self, text: str) -> list[str]:
         """As it is written, and as a recognizer or a keyboard without its letters would give it, where that differs."""
-        spellings = [text, *self._recognized.of([text], "")[0]]
+        spellings = [text, *self._recognized.ways(text)]
         if len(set(spellings)) == 1:
             return [text]
         return list({self._other.words(each).text: each for each in reversed(spellings)}.values())[::-1]
