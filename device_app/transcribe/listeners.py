@@ -17,6 +17,7 @@ from device_app.turn import Hearing
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_SECONDS_A_LISTENER = 6.5
 _THREADS = "DRAGOMAN_THREADS"
 # After each step a decoder waits for Python's lock, by default for 5 ms: longer than the step took.
 _SWITCH_INTERVAL_S = 0.0002
@@ -42,8 +43,13 @@ def hear_apart(recognizer: Recognizer, samples: Samples) -> Hearing:
     return hear(own, samples)
 
 
-def in_order(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[tuple[Item, Result]]:
-    """Unlike an executor's `map`, it takes only one item more than it is working on."""
+def in_order(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int, seconds: Callable[[Item], float]
+) -> Iterator[tuple[Item, Result]]:
+    """Unlike an executor's `map`, it takes only one item more than it is working on.
+
+    Memory goes with an item's seconds, so fewer long ones are held. In a long recording the longest are bound to meet.
+    """
     waiting: deque[tuple[Item, Future[Result]]] = deque()
 
     def oldest() -> tuple[Item, Result]:
@@ -52,6 +58,9 @@ def in_order(work: Callable[[Item], Result], items: Iterable[Item], threads: int
 
     with ThreadPoolExecutor(threads) as pool:
         for item in items:
+            room_s = threads * _SECONDS_A_LISTENER - seconds(item)
+            while waiting and sum(seconds(held) for held, _ in waiting) > room_s:
+                yield oldest()
             waiting.append((item, pool.submit(work, item)))
             if len(waiting) > threads:
                 yield oldest()

@@ -29,6 +29,11 @@ class Stretch:
         return self.bursts[-1].end_s
 
     @property
+    def seconds(self) -> float:
+        """Of sound, without the pauses that were cut out."""
+        return sum(len(burst.samples) for burst in self.bursts) / HEARING_RATE_HZ
+
+    @property
     def samples(self) -> Samples:
         return np.concatenate([burst.samples for burst in self.bursts])
 

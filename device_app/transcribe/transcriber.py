@@ -97,7 +97,8 @@ class Transcriber:
             raise sound.damage
 
     def _parts(self, sound: "_Sound", after: Position | None, reached: Callable[[float], None]) -> Iterator[_Placed]:
-        for each, hearing in in_order(self._hear, self._due(sound, after, reached), self._listeners):
+        due = self._due(sound, after, reached)
+        for each, hearing in in_order(self._hear, due, self._listeners, lambda each: each.stretch.seconds):
             for place, part in enumerate(self._cut(hearing, each.stretch)):
                 if not each.after or place > each.after.part:
                     yield _Placed(part, each.speaker, each.position and replace(each.position, part=place))
