@@ -6,6 +6,7 @@ import re
 from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 from device_app.confidence import chance
 from device_app.errors import PackError
@@ -51,7 +52,6 @@ class MarianTranslator:
         if not {direction.source.code, direction.target.code} <= set(sides):
             raise PackError(f"{model.name} translates {' and '.join(sides)}: correct the manifest.")
         self._source, self._target = sides[direction.source.code], sides[direction.target.code]
-        self._known = frozenset([*self._source.known, *MARKS, *PLACEHOLDERS])
         self._there = WordMeanings(self._source.meanings, self._target.meanings)
         self._back = WordMeanings(self._target.meanings, self._source.meanings)
         self._glossary = Terms(direction.source, direction.glossary)
@@ -102,10 +102,9 @@ class MarianTranslator:
             "missing": sum(doubt * max(heard[word], -8.0) for word, doubt in missing.items()),
             "invented": sum(max(said[word], -4.0) for word, doubt in invented.items() if doubt == 1),
         }
+        spellings = ChainMap(kept, cast(dict[str, str], self._target.spellings))
         return Attempt(
-            target.join_written(
-                written([*filter(None, output)], ChainMap(kept, self._target.spellings), self._target.space)
-            ),
+            target.join_written(written([*filter(None, output)], spellings, self._target.space)),
             evidence,
             tuple(self._source.spellings.get(word, word) for word in unknown),
             tuple(self._source.spellings.get(word, word) for word in lost),
@@ -130,7 +129,7 @@ class MarianTranslator:
         yield from kept_numbers(words, source, target.number_words)
         # A name that is also a word is left to the model, which can tell them apart by their company.
         for name in self._names.find(words):
-            if not self._known.issuperset(words.words[name.start : name.end]):
+            if not all(map(self._has_read, words.words[name.start : name.end])):
                 yield name
         capitalized = {source.fold(word) for word in _CAPITALIZED.findall(text)}
         for place, word in enumerate(words.words):
@@ -139,7 +138,10 @@ class MarianTranslator:
 
     def _knows(self, word: str) -> bool:
         """Also a known word with an ending, which the model reads in pieces."""
-        return not self._known.isdisjoint(stems(word)) or bool(self._direction.source.spelling.verb(word))
+        return any(map(self._has_read, stems(word))) or bool(self._direction.source.spelling.verb(word))
+
+    def _has_read(self, word: str) -> bool:
+        return word in self._source.known or word in MARKS or word in PLACEHOLDERS
 
 
 def _by_word(words: Sequence[str], pieces: Sequence[Tokens], scored: Scored) -> dict[str, float]:

@@ -11,6 +11,7 @@ from device_app.neural.prefix_tree import PrefixTree
 from device_app.neural.search import Search
 from device_app.neural.transformer import Floats, Tokens, Transformer
 from device_app.translate.pieces import Pieces
+from device_app.translate.word_table import WordTable
 
 SETTINGS_FILE = "translator.json"
 FORMAT = 3
@@ -21,19 +22,22 @@ class Side(msgspec.Struct):
     """What a model that we trained has seen of one language."""
 
     pieces: list[int]
-    known: list[str]
-    """The words that it has read."""
-    meanings: dict[str, str]
+    known: WordTable
+    """The words that it has read, with no text."""
+    meanings: WordTable
     """Their likely translations, with spaces between."""
-    spellings: dict[str, str]
+    spellings: WordTable
     """How a folded word or mark is usually written, where that differs."""
     space: str = " "
     calibration: dict[str, float] = {}
     """For translations out of this language: the weight of each piece of evidence, and the `intercept`."""
 
 
-class Settings(msgspec.Struct):
+class _Versioned(msgspec.Struct):
     format: int
+
+
+class Settings(_Versioned):
     start: int
     end: int
     max_tokens: int
@@ -46,11 +50,12 @@ class Settings(msgspec.Struct):
 class MarianModel:
     def __init__(self, folder: Path) -> None:
         try:
-            self.settings = msgspec.json.decode((folder / SETTINGS_FILE).read_bytes(), type=Settings)
+            content = (folder / SETTINGS_FILE).read_bytes()
+            require_model_format(folder, msgspec.json.decode(content, type=_Versioned).format, FORMAT)
+            self.settings = msgspec.json.decode(content, type=Settings, dec_hook=_word_table)
             self.pieces = Pieces(folder)
         except (OSError, RuntimeError, ValueError, msgspec.DecodeError) as error:
             raise PackError(f"The model {folder} is missing or damaged: run `dragoman setup` again.") from error
-        require_model_format(folder, self.settings.format, FORMAT)
         self._transformer = Transformer(folder)
         self._biases = {code: self._bias(side.pieces) for code, side in self.settings.sides.items()}
         self._any_language = self._bias(slice(None))
@@ -69,6 +74,10 @@ class MarianModel:
         bias[allowed] = 0
         bias[[self.settings.start, self.pieces.unknown]] = _FORBIDDEN
         return bias
+
+
+def _word_table(_: type, blocks: object) -> WordTable:
+    return WordTable(msgspec.convert(blocks, list[str]))
 
 
 @functools.lru_cache(maxsize=2)

@@ -19,7 +19,7 @@ def stems(word: str) -> list[str]:
 
 @dataclass(frozen=True)
 class WordMeanings:
-    """A table gives a word's meanings as one string with spaces, which takes a third of the memory of a list."""
+    """A table gives a word's meanings as one string with spaces."""
 
     ours: Mapping[str, str]
     theirs: Mapping[str, str]

@@ -45,4 +45,4 @@ def export(model: MarianMTModel, vocabulary: Path, target: Path, sides: dict[str
 
 def write_settings(folder: Path, settings: Settings) -> None:
     with replacing(folder / SETTINGS_FILE) as draft:
-        draft.write_bytes(msgspec.json.encode(settings))
+        draft.write_bytes(msgspec.json.encode(settings, enc_hook=lambda table: table.blocks))

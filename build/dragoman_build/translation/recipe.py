@@ -20,6 +20,7 @@ from device_app.translate.marian_model import Side
 from device_app.translate.pieces import END, PLACEHOLDERS, UNKNOWN, WORD_START, Pieces, language_piece
 from device_app.translate.plain import MARKS
 from device_app.translate.word_meanings import LIGHT
+from device_app.translate.word_table import WordTable
 from dragoman_build import progress
 from dragoman_build.corpus import Sentence
 from dragoman_build.translation import network
@@ -144,9 +145,8 @@ class Recipe:
             code = examples.source.code
             texts = [getattr(row, column) for row, _ in self._material.weighted if not row.into_english_only]
             spellings = usual_spellings(examples.source, texts)
-            sides[code] = Side(
-                targets[code], sorted(self._known[code]), self._meanings[code], spellings, space_between_words(texts)
-            )
+            known, meanings = WordTable.of(dict.fromkeys(self._known[code], "")), WordTable.of(self._meanings[code])
+            sides[code] = Side(targets[code], known, meanings, WordTable.of(spellings), space_between_words(texts))
         return sides
 
 
