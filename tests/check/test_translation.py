@@ -21,6 +21,7 @@ def faults(source, translation, check=check_translation):
     [
         ("Take 15 drops.", "پنجاه قطره بخورید.", "number"),
         ("Take two tablets three times a day.", "روزی دو بار سه قرص بخورید.", "changed places"),
+        ("Use it one to three times a day.", "روزی سه بار از آن استفاده کنید.", "number 1"),
         ("Use it every 6 hours.", "تا ۶ ساعت از آن استفاده کنید.", "every"),
         ("Wash it 3 times a day.", "۳ روز آن را بشویید.", "counts something else"),
         ("I never signed it.", "هیچ‌وقت آن را امضا کردم.", "negation"),

@@ -37,6 +37,23 @@ def unscored(best, *others):
     return [Hearing(hypotheses[0], alternatives=lambda count: hypotheses[:count])]
 
 
+@pytest.mark.parametrize(
+    ("text", "translation", "decision"),
+    [
+        ("Take free tablets.", "قرص رایگان بخورید.", Decision.CONFIRM),
+        ("Swallow for tablets.", "برای قرص قورت بدهید.", Decision.CONFIRM),
+        ("The goat died to days ago.", "بز روزها پیش مرد.", Decision.CONFIRM),
+        ("The tablets are free.", "قرص‌ها رایگان است.", Decision.SPEAK),
+        ("The goat slept for days.", "بز روزها خوابید.", Decision.SPEAK),
+    ],
+)
+def test_a_word_that_sounds_like_a_number_is_confirmed_where_a_number_would_stand(text, translation, decision):
+    assert (
+        router(Scripted(translation, 0.99)).route([Hearing(Hypothesis(text), confidence=1.0)], "en").decision
+        is decision
+    )
+
+
 def test_a_phrase_loads_no_translator():
     result = typed(Router(shipped_book(), lambda language: pytest.fail("loaded")), "Where does it hurt?")
     assert (result.decision, result.best.route, result.best.acts[0].expects) == (Decision.SPEAK, Route.PHRASE, "body")
