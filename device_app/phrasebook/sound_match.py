@@ -167,15 +167,19 @@ class SoundReview:
         if proposal.lead < (MARGIN if len(rules.fold(said.text)) > _SHORT_WORD else _CLEAR_LEAD):
             doubts += (Reason(Doubt.UNCLEAR, "another phrase sounds much the same"),)
         others = list(self._other_values(proposal, language))
+        syllables = rules.spelling.unspaced_letters(said.text)
+        if 0 < syllables <= _FEW_SYLLABLES and not hearing.is_word:
+            doubts += tuple(itertools.islice(_likelier_sounds(hearing, said, rules), 1))
         if said is not hearing.best:
             doubts = tuple(doubt for doubt in doubts if doubt.doubt is not Doubt.AMBIGUOUS)
             others += rules.opposite_texts(said.text)
+            has_number = bool(rules.numbers.find(rules.words(said.text)))
             # Where each letter is a word, a short one can make a question or a past, and costs little to skip.
-            syllables = rules.spelling.unspaced_letters(said.text)
             if syllables != rules.spelling.unspaced_letters(hearing.best.text):
                 doubts += (Reason(Doubt.AMBIGUOUS, "it had more or fewer syllables than this phrase"),)
             # One of a few syllables is often the whole meaning, and nothing around it says which word it was.
-            elif 0 < syllables <= _FEW_SYLLABLES and proposal.evidence["log_distance"]:
+            # Where one was misheard, so may a number's have been, and a last "point five" is the first to go.
+            elif syllables and proposal.evidence["log_distance"] and (syllables <= _FEW_SYLLABLES or has_number):
                 doubts += (Reason(Doubt.AMBIGUOUS, f"it sounded more like '{hearing.best.text}'"),)
             if not _is_nearly_urgent(proposal, hearing):
                 doubts += contrary_doubts(hearing, said, rules, partial(self._in_domain, language))
@@ -222,6 +226,13 @@ def _scoring_above(
 ) -> list[Hypothesis]:
     texts = [*dict.fromkeys(in_style(found.text, hearing.best.text, rules) for found in alike)]
     return [said for said in hearing.force(texts, floor, most) if _score(said) > floor] if hearing.force else []
+
+
+def _likelier_sounds(hearing: Hearing, said: Hypothesis, rules: Language) -> Iterator[Reason]:
+    """A greedy search that takes one wrong syllable completes a common saying from it, which is likely a phrase."""
+    for other in hearing.alternatives(_BEAMS) if hearing.alternatives else ():
+        if _score(other) > _score(said) and rules.sound_key(other.text) != rules.sound_key(said.text):
+            yield Reason(Doubt.AMBIGUOUS, f"it sounded more like '{other.text}'")
 
 
 def _is_nearly_urgent(proposal: Proposal, hearing: Hearing) -> bool:

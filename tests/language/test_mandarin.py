@@ -164,13 +164,14 @@ def test_a_word_may_start_at_any_character_but_not_at_a_mark_or_inside_a_number(
     assert mandarin.spelling.word_starts("好，吃20片 ok") == [2, 3, 7]
 
 
-def heard(text, rivals, own):
+def heard(text, rivals, own, beam=()):
     """As from a recognizer that scores `text` at -1, the rivals as given, and anything else as hopeless."""
     scores = {text: -1.0, **rivals}
     hearing = Hearing(
         Hypothesis(text, -1.0),
         confidence=1.0,
         force=lambda texts, *limits: [Hypothesis(each, scores.get(each, -99.0)) for each in texts],
+        alternatives=lambda _: [Hypothesis(each, scores[each]) for each in beam],
         evidence={"log_doubt": 0.0, "no_speech": 0.0, "clipped": 0.0},
     )
     phrases = [UserPhrase(f"user/{place}", {"zh": zh, "en": en}) for place, (zh, en) in enumerate(own.items())]
@@ -197,6 +198,17 @@ def test_a_misspelt_phrase_is_found_by_its_sound():
 def test_a_syllable_is_never_dropped_to_fit_a_phrase():
     assert heard("我怀孕了吗", {"我怀孕了": -1.5}, {}).decision is Decision.CONFIRM
     assert heard("我怀孕过了", {"我怀孕了": -1.5}, {}).decision is Decision.CONFIRM
+
+
+def test_a_short_phrase_is_confirmed_if_a_wider_search_finds_likelier_words():
+    for score, decision in (-0.5, Decision.CONFIRM), (-3.0, Decision.SPEAK):
+        assert heard("我忘了", {"往前走": score}, {}, beam=["往前走"]).decision is decision
+    assert heard("我忘了", {"我旺了": -0.5}, {}, beam=["我旺了"]).decision is Decision.SPEAK
+
+
+def test_a_number_is_confirmed_if_a_syllable_beside_it_was_misheard():
+    assert heard("我发烧三十八度", {}, {}).decision is Decision.SPEAK
+    assert heard("我发酵三十八度", {"我发烧三十八度": -1.5}, {}).decision is Decision.CONFIRM
 
 
 def test_scores_count_characters_in_either_script():
