@@ -12,6 +12,7 @@ from rapidfuzz.distance import Levenshtein
 from device_app.check.by_ear import CLOSING_MARKS, MARGIN, contrary_doubts, in_style, rival_doubts
 from device_app.confidence import chance
 from device_app.language import Language
+from device_app.language.meaning import NUMBER
 from device_app.phrasebook.book import Phrasebook
 from device_app.phrasebook.entries import URGENT
 from device_app.phrasebook.match import Match, Matcher
@@ -173,7 +174,9 @@ class SoundReview:
         if said is not hearing.best:
             doubts = tuple(doubt for doubt in doubts if doubt.doubt is not Doubt.AMBIGUOUS)
             others += rules.opposite_texts(said.text)
-            has_number = bool(rules.numbers.find(rules.words(said.text)))
+            has_number = any(
+                found.sure and found.kind == NUMBER for found in rules.meaning.mentions(rules.words(said.text))
+            )
             # Where each letter is a word, a short one can make a question or a past, and costs little to skip.
             if syllables != rules.spelling.unspaced_letters(hearing.best.text):
                 doubts += (Reason(Doubt.AMBIGUOUS, "it had more or fewer syllables than this phrase"),)
