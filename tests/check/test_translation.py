@@ -155,6 +155,13 @@ def test_a_language_that_lists_no_topics_is_not_asked_for_them(tmp_path):
     assert check_free_translation("Fever and cough.", "Fieber und Husten.", english, german) == ()
 
 
+@pytest.mark.parametrize("limit", ["", "حداقل "])
+def test_a_highest_dose_must_arrive_as_one(limit):
+    english = "Take at most four tablets."
+    assert not faults(english, "حداکثر چهار قرص بخورید.", check_free_translation)
+    assert "at-most" in faults(english, f"{limit}چهار قرص بخورید.", check_free_translation)
+
+
 def test_few_correct_pairs_are_stopped():
     corpus = corpus_files([Path(__file__).parents[2] / "build/corpora/en-fa"])
     rows = [row for file in corpus for row in read_parallel(file) if row.held_out][:750]
