@@ -4,6 +4,7 @@ import msgspec
 import pytest
 
 from device_app.errors import PackError
+from device_app.hear import whisper
 from device_app.packs.choose import ranked
 from device_app.packs.manifest import MANIFEST, Profile, Role, read_manifest
 from device_app.packs.record import Selection
@@ -44,10 +45,10 @@ def test_ranking():
 
 
 def test_only_what_shapes_a_converted_model_forces_a_conversion(monkeypatch):
-    whisper = MANIFESTS["en"].recognizer[0]
+    candidate = MANIFESTS["en"].recognizer[0]
 
     def folder(**options):
-        return model_folder_name("en", msgspec.structs.replace(whisper, options=whisper.options | options))
+        return model_folder_name("en", msgspec.structs.replace(candidate, options=candidate.options | options))
 
     before = folder()
     assert folder(calibration=[1.5, 2]) == before

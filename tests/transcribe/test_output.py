@@ -35,7 +35,7 @@ def test_text_stays_text():
     assert (first.start.total_seconds(), first.end.total_seconds(), label) == (3600, 360_000.5, "Speaker 2 [unsure]")
     assert not re.search(r"[<>{}\\&]", transcript) and translation == "\u202bکجا 12 است؟\u202c"
     first, _ = webvtt.from_string(texts["vtt"].replace("100:00:00", "10:00:00"))
-    assert first.voice == "Speaker 2" and "a --&gt; b 9 &lt;i&gt;x&lt;/i&gt; {\\an8} &amp;lt;" in first.text
+    assert first.voice == "Speaker 2" and "a --> b 9 <i>x</i> {\\an8} &lt;" in first.text
     assert json.loads(texts["json"])["sentences"][1]["transcript"].startswith("a --> b 9 <i>x</i> {\\an8} &lt;")
 
 
