@@ -9,7 +9,7 @@ from device_app.language.affixes import Affixes
 from device_app.language.inflection import Verb
 from device_app.language.numbers import Numbers, digits_of
 from device_app.language.paraphrase import LONGEST_ENTRY
-from device_app.language.rules import Rules
+from device_app.language.rules import Pattern, Rules
 from device_app.language.spelling import Spelling
 from device_app.language.tables import expand_choices, read_table
 from device_app.language.words import Words
@@ -44,11 +44,12 @@ class Meaning:
         self._numbers = numbers
         self._unsure_numbers = rules.pattern("numbers.unsure")
         self._idioms = rules.pattern("meaning.idioms")
-        self._patterns = [(label, rules.compile(source)) for label, source in rules.get("meaning.patterns", {}).items()]
-        self._guesses = [(label, rules.compile(source)) for label, source in rules.get("meaning.guesses", {}).items()]
-        self.slips = [(fault, rules.compile(source)) for fault, source in rules.get("meaning.slips", {}).items()]
+        self._patterns = _named_patterns(rules, "meaning.patterns")
+        self._guesses = _named_patterns(rules, "meaning.guesses")
+        self.slips = _named_patterns(rules, "meaning.slips")
         """What no good sentence holds, each with its name."""
-        self._twins = [(senses, rules.compile(source)) for senses, source in rules.get("meaning.twins", {}).items()]
+        self._twins = _named_patterns(rules, "meaning.twins")
+        self._careless_twins = _named_patterns(rules, "meaning.careless_twins")
         self._careful_letters = frozenset(rules.get("meaning.careful_letters", ""))
         self._endings = rules.words("meaning.endings")
         self._affixes = Affixes(rules, self._endings)
@@ -87,11 +88,10 @@ class Meaning:
         return sorted(mentions, key=lambda mention: mention.start)
 
     def twins(self, text: str) -> list[tuple[str, str]]:
-        """Each word that may stand for another, with both senses. None if its writer has the careful letters."""
-        if not self._twins or not self._careful_letters.isdisjoint(text):
-            return []
+        """Each word that may stand for another, with both senses."""
+        twins = self._twins + self._careless_twins if self._careful_letters.isdisjoint(text) else self._twins
         words = self._spelling.words(text)
-        return [(found[0], senses) for senses, pattern in self._twins for _, _, found in words.find(pattern)]
+        return [(found[0], senses) for senses, pattern in twins for _, _, found in words.find(pattern)]
 
     def _from_numbers(self, words: Words) -> Iterator[_Labelled]:
         numbers = self._numbers.find(words)
@@ -145,6 +145,10 @@ class Meaning:
         for _, row in read_table(path, ("id", "text")) if path.exists() else ():
             for wording in (row["text"], *row.get("variants", "").split("|")) if not row.get("form") else ():
                 self._add(f"{kind}:{row['id']}", expand_choices(wording))
+
+
+def _named_patterns(rules: Rules, key: str) -> list[tuple[str, Pattern]]:
+    return [(name, rules.compile(source)) for name, source in rules.get(key, {}).items()]
 
 
 def _kind(label: str) -> str:

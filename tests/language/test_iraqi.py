@@ -149,6 +149,23 @@ def test_a_writer_who_has_the_iraqi_letters_is_taken_at_their_word():
 
 
 @pytest.mark.parametrize(
+    ("text", "senses"), [("اكو ميتين گدام البيت", "dead or a number"), ("ميتين ونص", "a half, or half a hundred")]
+)
+def test_a_word_with_two_senses_is_a_twin_however_it_is_spelt(text, senses):
+    assert [found for _, found in IRAQI.meaning.twins(text)] == [senses]
+
+
+def test_a_range_of_hours_is_not_minutes_to_the_hour():
+    assert check_translation("We work nine to five.", "إحنا نشتغل تسعة إلا خمسة.", ENGLISH, IRAQI)
+    assert not check_translation("We work nine to five.", "إحنا نشتغل من التسعة للخمسة.", ENGLISH, IRAQI)
+
+
+def test_uh_uh_is_not_dropped_as_a_hesitation():
+    assert typed("Uh, uh, I have pain.", "en").decision is Decision.SPEAK
+    assert typed("Uh-uh, I have pain.", "en").decision is Decision.CONFIRM
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "انباگت",
