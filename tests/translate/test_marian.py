@@ -22,7 +22,7 @@ def pipeline(pack):
     ("language", "text", "wanted"),
     [
         ("en", "The nurse will bring your mother some warm soup later.", ["پرستار", "مادرتان", "سوپ"]),
-        ("fa", "برادرم دیشب کلید رو تو مغازه گم کرد", ["brother", "key", "last night"]),
+        ("fa", "برادرم دیشب کلیدش رو تو مغازه گم کرد", ["brother", "key", "last night"]),
     ],
 )
 def test_a_free_sentence_is_translated(pipeline, language, text, wanted):
