@@ -10,12 +10,14 @@ from pathlib import Path
 from tests.rigs.cache import CACHE
 
 CHECKOUT = Path(__file__).parents[2]
-_NEEDED = ("virtio_pci", "9pnet_virtio", "9p", "evdev", "uinput", "snd-aloop")
+_NEEDED = ("virtio_pci", "9pnet_virtio", "9p", "evdev", "uinput")
 _INIT = """#!/bin/busybox sh
 /bin/busybox --install -s /bin
 mount -t devtmpfs dev /dev
 depmod
 for module in {modules}; do modprobe $module; done
+# One stream each way, as on a real card. With more, a stream that opens during another's scan gets a cable to nowhere.
+modprobe snd-aloop pcm_substreams=1
 for kind in devtmpfs:dev proc:proc sysfs:sys tmpfs:tmp; do mount -t ${{kind%:*}} none /host/${{kind#*:}}; done
 {mounts}
 chroot /host /usr/bin/env -i -C '{checkout}' PATH=/usr/bin:/usr/sbin HOME=/tmp '{python}' -B -m {module}
