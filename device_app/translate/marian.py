@@ -6,6 +6,7 @@ import re
 from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import cast
 
 from device_app.confidence import chance
@@ -17,7 +18,16 @@ from device_app.packs.pack import Model
 from device_app.translate.direction import Direction, Terms
 from device_app.translate.marian_model import open_model
 from device_app.translate.pieces import PLACEHOLDERS, language_piece
-from device_app.translate.plain import MARKS, Kept, kept_numbers, set_aside, written
+from device_app.translate.plain import (
+    MARKS,
+    SMALL_NUMBERS,
+    Kept,
+    kept_in_digits,
+    kept_numbers,
+    safely_in_words,
+    set_aside,
+    written,
+)
 from device_app.translate.translator import FreeTranslation
 from device_app.translate.word_meanings import WordMeanings, stems
 
@@ -56,6 +66,10 @@ class MarianTranslator:
         self._back = WordMeanings(self._target.meanings, self._source.meanings)
         self._glossary = Terms(direction.source, direction.glossary)
         self._names = Terms(direction.source, direction.names)
+        # Recognizers write "8" where a corpus mostly has "eight", so the model has barely seen the digit.
+        source = direction.source
+        in_words = {digits: source.words(safely_in_words(source, digits)).text for digits in SMALL_NUMBERS}
+        self._spelt_out = {digits: word for digits, word in in_words.items() if self._has_read(word)}
 
     def translate(self, text: str) -> FreeTranslation:
         attempts = self.attempts(text)
@@ -66,6 +80,7 @@ class MarianTranslator:
         """At least one, best first. Each is judged only when it is asked for."""
         words = self._direction.source.words(text)
         tokens, kept = set_aside(words, [*self._kept(words, text)])
+        tokens = [self._spelt_out.get(token, token) for token in tokens]
         pieces = [self._model.pieces.encode(token) for token in tokens]
         source = tuple(itertools.chain(*pieces))
         if not 0 < len(source) < self._model.settings.max_tokens - 1:
@@ -126,7 +141,9 @@ class MarianTranslator:
     def _kept(self, words: Words, text: str) -> Iterator[Kept]:
         source, target = self._direction.source, self._direction.target
         yield from self._glossary.find(words)
-        yield from kept_numbers(words, source, target.number_words)
+        say = partial(safely_in_words, target)
+        yield from kept_numbers(words, source, say)
+        yield from kept_in_digits(words, source, say)
         # A name that is also a word is left to the model, which can tell them apart by their company.
         for name in self._names.find(words):
             if not all(map(self._has_read, words.words[name.start : name.end])):

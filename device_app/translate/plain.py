@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from device_app.language import Language
+from device_app.language.meaning import NEGATION
 from device_app.language.words import COMMA, QUESTION, STOP, Words
 from device_app.translate.pieces import PLACEHOLDERS
 from device_app.translate.word_meanings import stems
@@ -11,6 +12,7 @@ from device_app.translate.word_meanings import stems
 MARKS = (COMMA, STOP, QUESTION)
 # Small numbers shape the grammar around them, and the model sees each often enough to learn it.
 _LARGEST_UNMASKED = 10
+SMALL_NUMBERS = tuple(map(str, range(_LARGEST_UNMASKED + 1)))
 _SHORTEST_DIGIT_STRING = 4
 _SHORTEST_STEM = 5
 
@@ -33,6 +35,20 @@ def as_written(language: Language, text: str) -> Words:
     return Words.of(" ".join(spelling.tokens(spelling.prepare(text).translate(language.rules.alike))))
 
 
+def safely_in_words(language: Language, digits: str) -> str:
+    """The digits stay where the words could be read as a denial: Persian spells "nine" like "no"."""
+    words = language.number_words(digits)
+    mentions = language.meaning.mentions(language.words(words))
+    return digits if any(mention.kind == NEGATION for mention in mentions) else words
+
+
+def kept_in_digits(words: Words, language: Language, say: Callable[[str], str]) -> Iterator[Kept]:
+    """The small numbers that `say` leaves in digits, and that the model would put into words."""
+    for number in language.numbers.find(words):
+        if number.value <= _LARGEST_UNMASKED and not number.ordinal and say(number.digits) == number.digits:
+            yield Kept(number.start, number.end, number.digits)
+
+
 def kept_numbers(words: Words, language: Language, say: Callable[[str], str]) -> Iterator[Kept]:
     """Digits stay digits, and a number in words is put into words by `say`."""
     numbers = language.numbers.find(words)
@@ -49,8 +65,7 @@ def kept_numbers(words: Words, language: Language, say: Callable[[str], str]) ->
             yield Kept(number.start, number.end, say(number.digits))
         run = 0
     for place, word in enumerate(words.words):
-        small = word.isdigit() and len(word) <= 2 and word == str(int(word)) and int(word) <= _LARGEST_UNMASKED
-        if word[-1].isdigit() and not small:
+        if word[-1].isdigit() and word not in SMALL_NUMBERS:
             yield Kept(place, place + 1, word)
 
 

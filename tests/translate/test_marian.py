@@ -44,6 +44,23 @@ def test_numbers_and_names_arrive_intact(pipeline, language, text, wanted):
     assert wanted in pipeline.translate_text(text, language).best.translation.text
 
 
+@pytest.mark.parametrize(
+    ("digit", "word"), list(enumerate(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 2))
+)
+def test_a_digit_is_translated_as_well_as_its_word(pipeline, digit, word):
+    by_digit, by_word = (pipeline.translate_text(f"My brother sold {n} sheep.", "en") for n in (digit, word))
+    assert by_digit.decision is Decision.SPEAK
+    assert by_digit.best.translation == by_word.best.translation
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [("No, we brought nine sacks.", "نه، 9 "), ("My brother sold twenty nine sheep.", " 29 ")],
+)
+def test_nine_is_not_written_so_that_the_voice_says_no(pipeline, text, wanted):
+    assert wanted in pipeline.translate_text(text, "en").best.translation.text
+
+
 def test_it_names_the_word_that_it_does_not_know(pipeline):
     result = pipeline.translate_text("The nurse will bring your mother a xylophone later.", "en")
     assert result.decision is not Decision.SPEAK
