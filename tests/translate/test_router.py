@@ -185,3 +185,7 @@ def test_the_first_runner_up_that_passes_the_checks_is_used():
     del others[1]
     result = typed(router(translator), GOAT)
     assert (result.decision, result.best.translation.text) == (Decision.REPHRASE, WRONG_NUMBER)
+
+
+def test_not_much_is_asked_about_because_no_sounds_like_it():
+    assert outcome(typed(router(), "نه خیلی")) == (Decision.CONFIRM, Doubt.AMBIGUOUS)
