@@ -7,6 +7,7 @@ from device_app.confidence import chance
 from dragoman_build.benchmarks.chart import chart
 from dragoman_build.benchmarks.comparison import Comparison, table
 from dragoman_build.benchmarks.live import NeverAsking, Turn, live_turns
+from dragoman_build.cli import main
 from dragoman_build.logistic import fit_logistic
 from tests.rigs.speech import said
 
@@ -50,3 +51,12 @@ def test_a_few_examples_borrow_a_relative_s_slope_but_not_its_optimism():
     alone, borrowed = (fit_logistic(evidence, right, 1.0, like) for like in (None, {"score": 2.0, "intercept": 5.0}))
     assert alone["score"] + 0.8 < borrowed["score"] < 2
     assert chance(borrowed, {"score": 0.0}) < 0.4
+
+
+def test_ctranslate2_is_given_our_own_weights_and_translates_alike(pack, tmp_path, capsys):
+    corpus = tmp_path / "pairs.tsv"
+    corpus.write_text(
+        "The nurse will bring your mother some warm soup later.\tپرستار بعداً برای مادرتان سوپ گرم می‌آورد.\n"
+    )
+    assert main(["bench-translation", pack.pair, str(corpus)]) == 0
+    assert "agree on 1 of 1" in capsys.readouterr().out

@@ -5,14 +5,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import ctranslate2
-import msgspec
 import numpy as np
 from ctranslate2.specs import Activation, TransformerSpec
 
 from device_app.neural.checkpoint import Checkpoint
 from device_app.neural.session import thread_count
 from device_app.neural.transformer import Tokens
-from device_app.translate.marian_model import SETTINGS_FILE, Settings
+from device_app.translate.marian_model import MarianModel
 from device_app.translate.pieces import END, START, Pieces
 
 _ACTIVATIONS = {"relu": Activation.RELU, "swish": Activation.SWISH, "gelu": Activation.GELU}
@@ -23,14 +22,14 @@ def convert(model_folder: Path, target_language: str, converted: Path) -> None:
     # Imported here so that the process which is timed has no PyTorch threads in it.
     from dragoman_build.translation.network import load_checkpoint
 
-    names = list(Pieces(model_folder).ids)
-    settings = msgspec.json.decode((model_folder / SETTINGS_FILE).read_bytes(), type=Settings)
+    model = MarianModel(model_folder)
+    names = list(model.pieces.ids)
     with TemporaryDirectory() as scratch:
         load_checkpoint(model_folder).save_pretrained(scratch)
         spec = _spec(Checkpoint(Path(scratch)), names)
     # Training never weighs one language's pieces against the other's, so those must be ruled out.
     spec.decoder.projection.bias = np.full(len(names), -1e4, np.float32)
-    spec.decoder.projection.bias[settings.sides[target_language].pieces] = 0
+    spec.decoder.projection.bias[model.settings.sides[target_language].pieces] = 0
     spec.validate()
     spec.optimize(quantization="int8")
     spec.save(str(converted))
