@@ -14,6 +14,8 @@ from device_app.neural.transformer import Tokens
 from device_app.translate.marian_model import MarianModel
 from device_app.translate.pieces import END, START, Pieces
 
+# Our models have no more, and a transcript that loops can be translated for longer than that.
+_POSITIONS = 256
 _ACTIVATIONS = {"relu": Activation.RELU, "swish": Activation.SWISH, "gelu": Activation.GELU}
 
 
@@ -43,7 +45,8 @@ class CTranslate2:
 
     def translate(self, source: Tokens, beam: int = 1) -> Tokens:
         names = [self._names[token] for token in (*source, END)]
-        (result,) = self._translator.translate_batch([names], beam_size=beam, max_decoding_length=3 * len(names) + 6)
+        longest = min(3 * len(names) + 6, _POSITIONS)
+        (result,) = self._translator.translate_batch([names], beam_size=beam, max_decoding_length=longest)
         return tuple(self.pieces.ids[name] for name in result.hypotheses[0])
 
 
