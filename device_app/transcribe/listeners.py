@@ -48,9 +48,10 @@ def in_order(
 ) -> Iterator[tuple[Item, Result]]:
     """Unlike an executor's `map`, it takes only one item more than it is working on.
 
-    Memory goes with an item's seconds, so fewer long ones are held. In a long recording the longest are bound to meet.
+    Memory goes with an item's seconds, so fewer long ones run at once. In an hour the longest are bound to meet.
     """
     waiting: deque[tuple[Item, Future[Result]]] = deque()
+    done: deque[tuple[Item, Result]] = deque()
 
     def oldest() -> tuple[Item, Result]:
         item, future = waiting.popleft()
@@ -60,8 +61,11 @@ def in_order(
         for item in items:
             room_s = threads * _SECONDS_A_LISTENER - seconds(item)
             while waiting and sum(seconds(held) for held, _ in waiting) > room_s:
-                yield oldest()
+                done.append(oldest())
+            # Begun before those are given out, or no listener would be working while they are translated.
             waiting.append((item, pool.submit(work, item)))
+            while done:
+                yield done.popleft()
             if len(waiting) > threads:
                 yield oldest()
         while waiting:
