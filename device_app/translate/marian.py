@@ -66,10 +66,6 @@ class MarianTranslator:
         self._back = WordMeanings(self._target.meanings, self._source.meanings)
         self._glossary = Terms(direction.source, direction.glossary)
         self._names = Terms(direction.source, direction.names)
-        # Recognizers write "8" where a corpus mostly has "eight", so the model has barely seen the digit.
-        source = direction.source
-        in_words = {digits: source.words(safely_in_words(source, digits)).text for digits in SMALL_NUMBERS}
-        self._spelt_out = {digits: word for digits, word in in_words.items() if self._has_read(word)}
 
     def translate(self, text: str) -> FreeTranslation:
         attempts = self.attempts(text)
@@ -80,7 +76,7 @@ class MarianTranslator:
         """At least one, best first. Each is judged only when it is asked for."""
         words = self._direction.source.words(text)
         tokens, kept = set_aside(words, [*self._kept(words, text)])
-        tokens = [self._spelt_out.get(token, token) for token in tokens]
+        tokens = [self._spelt_out(token) for token in tokens]
         pieces = [self._model.pieces.encode(token) for token in tokens]
         source = tuple(itertools.chain(*pieces))
         if not 0 < len(source) < self._model.settings.max_tokens - 1:
@@ -152,6 +148,14 @@ class MarianTranslator:
         for place, word in enumerate(words.words):
             if word in capitalized and not self._knows(word):
                 yield Kept(place, place + 1, target.from_latin(source.to_latin(word)).text)
+
+    def _spelt_out(self, token: str) -> str:
+        """Recognizers write "8" where a corpus mostly has "eight", so the model has barely seen the digit."""
+        if token not in SMALL_NUMBERS:
+            return token
+        source = self._direction.source
+        word = source.words(safely_in_words(source, token)).text
+        return word if self._has_read(word) else token
 
     def _knows(self, word: str) -> bool:
         """Also a known word with an ending, which the model reads in pieces."""

@@ -13,6 +13,8 @@ SOURCE_FILE, IDS_FILE = "source.spm", "vocab.json"
 WORD_START = "▁"
 END, UNKNOWN, START = 0, 1, 2
 """In a model that we train."""
+MAX_POSITIONS = 256
+"""The most pieces that such a model reads or writes."""
 PLACEHOLDERS = tuple(f"⟦{index}⟧" for index in range(1, 5))
 """Stand-ins, which our models copy, for what must arrive intact."""
 

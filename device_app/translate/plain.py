@@ -10,7 +10,7 @@ from device_app.translate.pieces import PLACEHOLDERS
 from device_app.translate.word_meanings import stems
 
 MARKS = (COMMA, STOP, QUESTION)
-# Small numbers shape the grammar around them, and the model sees each often enough to learn it.
+# Small numbers shape the grammar around them, and the model sees each one's word often enough to learn it.
 _LARGEST_UNMASKED = 10
 SMALL_NUMBERS = tuple(map(str, range(_LARGEST_UNMASKED + 1)))
 _SHORTEST_DIGIT_STRING = 4

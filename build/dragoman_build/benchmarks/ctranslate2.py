@@ -11,11 +11,9 @@ from ctranslate2.specs import Activation, TransformerSpec
 from device_app.neural.checkpoint import Checkpoint
 from device_app.neural.session import thread_count
 from device_app.neural.transformer import Tokens
-from device_app.translate.marian_model import MarianModel
-from device_app.translate.pieces import END, START, Pieces
+from device_app.translate.marian_model import open_model
+from device_app.translate.pieces import END, MAX_POSITIONS, START, Pieces
 
-# Our models have no more, and a transcript that loops can be translated for longer than that.
-_POSITIONS = 256
 _ACTIVATIONS = {"relu": Activation.RELU, "swish": Activation.SWISH, "gelu": Activation.GELU}
 
 
@@ -24,7 +22,7 @@ def convert(model_folder: Path, target_language: str, converted: Path) -> None:
     # Imported here so that the process which is timed has no PyTorch threads in it.
     from dragoman_build.translation.network import load_checkpoint
 
-    model = MarianModel(model_folder)
+    model = open_model(model_folder)
     names = list(model.pieces.ids)
     with TemporaryDirectory() as scratch:
         load_checkpoint(model_folder).save_pretrained(scratch)
@@ -45,7 +43,8 @@ class CTranslate2:
 
     def translate(self, source: Tokens, beam: int = 1) -> Tokens:
         names = [self._names[token] for token in (*source, END)]
-        longest = min(3 * len(names) + 6, _POSITIONS)
+        # A transcript that loops can be translated for longer than the model has positions.
+        longest = min(3 * len(names) + 6, MAX_POSITIONS)
         (result,) = self._translator.translate_batch([names], beam_size=beam, max_decoding_length=longest)
         return tuple(self.pieces.ids[name] for name in result.hypotheses[0])
 

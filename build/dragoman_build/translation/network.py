@@ -10,11 +10,10 @@ from transformers import AutoModel, AutoTokenizer, MarianConfig, MarianMTModel
 
 from device_app.errors import InputError
 from device_app.translate.marian_model import SETTINGS_FILE
-from device_app.translate.pieces import END, START, WORD_START, Pieces
+from device_app.translate.pieces import END, MAX_POSITIONS, START, WORD_START, Pieces
 from dragoman_build.translation.dequantize import dequantize
 
 MEANING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-MAX_POSITIONS = 256
 _HEAD_SIZE = 64
 _MEANING_SHARE = 0.75
 
